@@ -1,0 +1,1 @@
+"""Lets an AI assistant see and explain a home, and change nothing."""

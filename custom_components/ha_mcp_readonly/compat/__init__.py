@@ -1,0 +1,1 @@
+"""Every difference between supported releases, each marked with the release that ends it."""

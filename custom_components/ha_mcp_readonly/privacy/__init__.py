@@ -1,0 +1,1 @@
+"""Redaction, the caller's scope and the file policy."""

@@ -1,0 +1,1 @@
+"""Who is asking: the HTTP views, sign-in and keys, the MCP bridge and REST."""

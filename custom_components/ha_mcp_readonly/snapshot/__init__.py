@@ -1,0 +1,1 @@
+"""The Markdown context snapshot: sections, budget, provenance and the writer."""

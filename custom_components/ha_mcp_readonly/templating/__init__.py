@@ -1,0 +1,1 @@
+"""The worker process that compiles and renders callers' templates."""
