@@ -1,0 +1,11 @@
+"""Names that users and clients rely on."""
+
+from typing import Final
+
+DOMAIN: Final = "ha_mcp_readonly"
+
+API_PATH: Final = f"/api/{DOMAIN}"
+MCP_PATH: Final = f"{API_PATH}/mcp"
+
+SNAPSHOT_FILENAME: Final = "ha-ai-context.md"
+EVENT_CONTEXT_GENERATED: Final = f"{DOMAIN}_context_generated"

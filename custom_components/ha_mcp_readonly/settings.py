@@ -1,0 +1,23 @@
+"""The options of the config entry. Each field's name is its stored key."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Settings:
+    """What the user chose, with the safe choice as each default."""
+
+    share_location: bool = False
+    camera_snapshots: bool = False
+    exposed_only: bool = False
+    hidden_labels: frozenset[str] = frozenset()
+    snapshot_profile: str = "agent"
+    snapshot_on_start: bool = False
+
+    @classmethod
+    def from_options(cls, options: Mapping[str, Any]) -> Self:
+        """Read stored options; absent ones take their defaults."""
+        stored = {field.name: options[field.name] for field in fields(cls) if field.name in options}
+        return cls(**stored | {"hidden_labels": frozenset(options.get("hidden_labels", ()))})

@@ -1,0 +1,95 @@
+"""What lives as long as the config entry, and the view of the home that one call gets."""
+
+from collections.abc import Callable, Container, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, cast
+
+from homeassistant.auth.models import User
+from homeassistant.config_entries import ConfigEntry
+from homeassistant.core import HomeAssistant
+
+from ..answers.errors import SourceError
+from ..privacy.caller import Caller
+from ..privacy.redactor import Redactor
+from ..settings import Settings
+from .scope import Scope
+from .secrets import SecretKeeper
+
+
+class Runtime:
+    """The loaded integration: its settings, and the indexes and workers made on first use."""
+
+    def __init__(self, hass: HomeAssistant, entry: ConfigEntry) -> None:
+        self.hass = hass
+        self.entry = entry
+        self.settings = Settings.from_options(entry.options)
+        self._secrets = SecretKeeper(hass, entry, self.settings.share_location)
+        self._shared: dict[object, object] = {}
+
+    def shared[T](self, factory: Callable[[Runtime], T]) -> T:
+        """Return the one object that `factory` makes, making it if nobody has asked before."""
+        if factory not in self._shared:
+            self._shared[factory] = factory(self)
+        return cast("T", self._shared[factory])
+
+    def listen(
+        self,
+        event_type: Any,
+        listener: Callable[[Any], Any],
+        event_filter: Callable[[Any], bool] | None = None,
+    ) -> None:
+        """Listen to the event bus until unload. Both functions must be marked `@callback`."""
+        self.entry.async_on_unload(self.hass.bus.async_listen(event_type, listener, event_filter))
+
+    def caller(
+        self, user: User | None, exposed_only: bool = False, hidden_labels: Iterable[str] = ()
+    ) -> Caller:
+        """Join a key's scope with the integration's: each can only narrow the other."""
+        return Caller(
+            user,
+            exposed_only or self.settings.exposed_only,
+            self.settings.hidden_labels.union(hidden_labels),
+        )
+
+    async def async_home(self, caller: Caller, *, check_files: bool = False) -> Home:
+        """Open the home for one call. `check_files` notices a secrets.yaml edited just now."""
+        redactor = await self._secrets.async_redactor(check_files=check_files)
+        return Home(self.hass, self, caller, Scope(self.hass, caller), redactor)
+
+
+@dataclass(frozen=True, slots=True)
+class Home:
+    """The home as one caller may see it. Only sources read `hass` from it."""
+
+    hass: HomeAssistant
+    runtime: Runtime
+    caller: Caller
+    scope: Scope
+    redact: Redactor
+
+    def can_see(self, entity_id: str) -> bool:
+        """Whether the entity may appear in an answer. It need not exist."""
+        return self.scope.includes(entity_id)
+
+    def has(self, integration: str) -> bool:
+        """Whether an integration is set up."""
+        return integration in self.hass.config.components
+
+    def require(self, integration: str) -> None:
+        """Fail with the reason when an optional integration is not set up."""
+        if not self.has(integration):
+            state = "is not set up" if self.hass.is_running else "has not started yet"
+            raise SourceError(f"This needs the {integration} integration, which {state}.")
+
+    def safe_data(self, value: object, key: str | None = None) -> Any:
+        """Copy any value into JSON types, without credentials or hidden entities."""
+        return self.scope.without_hidden(self.redact.data(value, key))
+
+    def safe_attributes(self, entity_id: str, attributes: Mapping[str, Any]) -> dict[str, Any]:
+        """Copy an entity's attributes, without credentials or hidden entities."""
+        redacted = self.redact.attributes(entity_id, attributes)
+        return cast("dict[str, Any]", self.scope.without_hidden(redacted))
+
+    def safe_text(self, text: str, known_ids: Container[str] = ()) -> str:
+        """Mask credentials and hidden entities' ids in free text."""
+        return self.scope.mask_ids(self.redact.text(text), known_ids)

@@ -1,0 +1,118 @@
+"""Runs one tool call for any interface: rights, arguments, limits and errors, in one place."""
+
+import asyncio
+import logging
+import traceback
+from collections.abc import Mapping
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import partial
+from time import perf_counter
+from typing import Any
+
+from ..answers.errors import DeadlineError, NotAllowedError, NotFoundError, ToolError
+from ..answers.fit import DEFAULT_CHARACTERS, MAX_CHARACTERS, clip
+from ..privacy.caller import Caller
+from ..sources.home import Home, Runtime
+from .catalogue import CATALOGUE, tools_for
+from .reply import Reply
+from .tool import Access, Tool
+
+_LOGGER = logging.getLogger(__name__)
+
+DEADLINE_SECONDS = 30
+CONCURRENT_CALLS = 8
+_LONGEST_ERROR = 3_000
+
+
+@dataclass(slots=True)
+class ToolStats:
+    """How one tool has been used since the integration was loaded."""
+
+    calls: int = 0
+    errors: int = 0
+    total_seconds: float = 0.0
+    slowest_seconds: float = 0.0
+
+
+class CallStats:
+    """Counts and timings for the diagnostics file. Arguments are never kept."""
+
+    def __init__(self, _runtime: Runtime) -> None:
+        self.by_tool: dict[str, ToolStats] = {}
+
+    def record(self, name: str, seconds: float, *, failed: bool) -> None:
+        """Add one finished call."""
+        stats = self.by_tool.setdefault(name, ToolStats())
+        stats.calls += 1
+        stats.errors += failed
+        stats.total_seconds += seconds
+        stats.slowest_seconds = max(stats.slowest_seconds, seconds)
+
+
+def _call_slots(_runtime: Runtime) -> asyncio.Semaphore:
+    return asyncio.Semaphore(CONCURRENT_CALLS)
+
+
+async def call_tool(
+    runtime: Runtime, caller: Caller, name: str, arguments: Mapping[str, Any] | None
+) -> Reply:
+    """Call a tool. Every failure comes back as the reply's error."""
+    try:
+        tool = _allowed_tool(runtime, caller, name)
+    except ToolError as err:
+        return Reply(error=err)
+    started = perf_counter()
+    reply = await _run(runtime, caller, tool, arguments or {})
+    runtime.shared(CallStats).record(tool.name, perf_counter() - started, failed=bool(reply.error))
+    return reply
+
+
+def _allowed_tool(runtime: Runtime, caller: Caller, name: str) -> Tool:
+    if (tool := CATALOGUE.get(name.strip().lower())) is None:
+        names = [tool.name for tool in tools_for(runtime, caller)]
+        near = get_close_matches(name[:64], names, n=3) or names
+        raise NotFoundError(f"There is no such tool. Try {', '.join(near)}.")
+    if tool.access is Access.ADMIN and not caller.full_access:
+        raise NotAllowedError(
+            f"{tool.name} needs an administrator who is not limited to exposed entities."
+        )
+    if not tool.enabled(runtime.settings):
+        raise NotAllowedError(f"{tool.name} is switched off in the integration's options.")
+    return tool
+
+
+async def _run(runtime: Runtime, caller: Caller, tool: Tool, arguments: Mapping[str, Any]) -> Reply:
+    known, notes = tool.sort_arguments(arguments)
+    # Ids that the caller sent stay as typed: masking them would tell hidden from missing.
+    typed = "" if caller.sees_everything else str(known).lower()
+    home: Home | None = None
+    try:
+        async with asyncio.timeout(DEADLINE_SECONDS) as deadline, runtime.shared(_call_slots):
+            home = await runtime.async_home(caller, check_files=tool.access is Access.ADMIN)
+            answer = await tool.handler(home, **tool.parse(known))
+    except Exception as err:  # noqa: BLE001 - the one boundary: a bug fails this call alone
+        error = _explained(err, tool, home, timed_out=deadline.expired())
+        message = " ".join([*notes, str(error)])
+        message = home.safe_text(message, typed) if home else message
+        return Reply(error=type(error)(clip(message, _LONGEST_ERROR)))
+    return Reply(
+        answer=answer,
+        notes=notes,
+        budget=DEFAULT_CHARACTERS if known.keys().isdisjoint(tool.roomy_with) else MAX_CHARACTERS,
+        clean=partial(home.safe_text, known_ids=typed),
+    )
+
+
+def _explained(err: Exception, tool: Tool, home: Home | None, *, timed_out: bool) -> ToolError:
+    """Tell a refusal from a bug, and log the bug without the credentials it may quote."""
+    if isinstance(err, ToolError):
+        return err
+    if timed_out:
+        return DeadlineError(
+            f"{tool.name} did not finish within {DEADLINE_SECONDS} s. Ask for less, or try again."
+        )
+    cause = f"{type(err).__name__}: {home.redact.text(str(err))}" if home else type(err).__name__
+    frames = "".join(traceback.format_tb(err.__traceback__))
+    _LOGGER.error("%s failed\nTraceback (most recent call last):\n%s%s", tool.name, frames, cause)
+    return ToolError(f"{tool.name} failed, so nothing is known either way ({cause}).")

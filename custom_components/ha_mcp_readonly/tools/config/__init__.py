@@ -1,0 +1,5 @@
+"""Tools for the configuration and its references."""
+
+from ..tool import Tool
+
+TOOLS: tuple[Tool, ...] = ()

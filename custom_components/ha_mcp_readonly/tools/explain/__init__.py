@@ -1,0 +1,5 @@
+"""Tools that say why."""
+
+from ..tool import Tool
+
+TOOLS: tuple[Tool, ...] = ()

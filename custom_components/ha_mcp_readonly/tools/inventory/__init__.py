@@ -1,0 +1,5 @@
+"""Tools for what the home holds now."""
+
+from ..tool import Tool
+
+TOOLS: tuple[Tool, ...] = ()

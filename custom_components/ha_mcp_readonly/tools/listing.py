@@ -1,0 +1,19 @@
+"""One kind of thing that `list_items` can list."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+
+from ..sources.home import Home
+from .tool import Access
+
+
+@dataclass(frozen=True, slots=True)
+class Listing:
+    """`rows` returns every record in a stable order; `list_items` filters and pages them.
+
+    `query` is matched against a record's fields. `area` is matched against its `area_id`.
+    """
+
+    kind: str
+    rows: Callable[[Home], Awaitable[Sequence[object]]]
+    access: Access = Access.ANY_USER

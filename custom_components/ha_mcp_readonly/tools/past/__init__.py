@@ -1,0 +1,5 @@
+"""Tools for the past and the near future."""
+
+from ..tool import Tool
+
+TOOLS: tuple[Tool, ...] = ()

@@ -1,0 +1,57 @@
+"""The outcome of one call, rendered on demand within the size limits."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..answers.data import to_json
+from ..answers.errors import ToolError
+from ..answers.fit import DEFAULT_CHARACTERS, MAX_CHARACTERS, fit
+from ..answers.records import Image
+from ..answers.text import to_text
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Reply:
+    """An answer or an error."""
+
+    answer: object = None
+    error: ToolError | None = None
+    notes: Sequence[str] = ()
+    budget: int = DEFAULT_CHARACTERS
+    clean: Callable[[str], str] = str
+    """The last net: sources redact before they search or cut, and this catches a slip."""
+
+    @property
+    def image(self) -> Image | None:
+        """The picture in the answer's `image` field, if it has one."""
+        image = getattr(self.answer, "image", None)
+        return image if isinstance(image, Image) else None
+
+    def text(self) -> str:
+        """Render for a model: the answer, or the error's message."""
+        if self.error is not None:
+            return str(self.error)
+
+        def render(answer: object, cuts: list[str]) -> tuple[str, int]:
+            text = self.clean("\n".join([*self.notes, to_text(answer), *cuts]))
+            return text, len(text)
+
+        return fit(self.answer, self.budget, render)
+
+    def json(self) -> dict[str, Any]:
+        """Render for a program: the answer's data, or the error's code and message."""
+        if self.error is not None:
+            return {"code": self.error.code, "message": str(self.error)}
+
+        def render(answer: object, cuts: list[str]) -> tuple[dict[str, Any], int]:
+            data: dict[str, Any] = to_json(answer, self.clean)
+            if self.notes or cuts:
+                data["notes"] = [*map(self.clean, self.notes), *data.get("notes", ()), *cuts]
+            # A picture is bounded by its width, not by characters.
+            if self.image:
+                return data, 0
+            return data, len(json.dumps(data, ensure_ascii=False, separators=(",", ":")))
+
+        return fit(self.answer, MAX_CHARACTERS, render)

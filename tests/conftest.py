@@ -1,0 +1,78 @@
+"""Fixtures for the in-process tests, which run on real parts of Home Assistant."""
+
+import pytest
+from homeassistant.setup import async_setup_component
+from pytest_homeassistant_custom_component.common import MockConfigEntry
+
+from custom_components.ha_mcp_readonly.const import DOMAIN
+from custom_components.ha_mcp_readonly.sources.home import Runtime
+from custom_components.ha_mcp_readonly.tools.call import call_tool
+
+
+class Asker:
+    """Calls tools as every interface does, short of HTTP."""
+
+    def __init__(self, runtime, caller):
+        self.runtime = runtime
+        self.caller = caller
+
+    def as_caller(self, user=None, **scope):
+        return Asker(self.runtime, self.runtime.caller(user, **scope))
+
+    async def reply(self, tool, /, **arguments):
+        return await call_tool(self.runtime, self.caller, tool, arguments)
+
+    async def __call__(self, tool, /, **arguments):
+        """Return the text of a call that must succeed."""
+        reply = await self.reply(tool, **arguments)
+        assert reply.error is None, reply.text()
+        return reply.text()
+
+    async def json(self, tool, /, **arguments):
+        """Return the data of a call that must succeed."""
+        reply = await self.reply(tool, **arguments)
+        assert reply.error is None, reply.text()
+        return reply.json()
+
+    async def error(self, tool, /, **arguments):
+        """Return the message of a call that must be refused, and not by a crash."""
+        reply = await self.reply(tool, **arguments)
+        assert reply.error is not None, reply.text()
+        assert reply.error.code != "internal_error", reply.text()
+        return reply.text()
+
+
+@pytest.fixture
+def options():
+    """The entry's options; parametrize `options` to change them."""
+    return {}
+
+
+@pytest.fixture
+def config_dir(hass, tmp_path):
+    """An empty config folder of this test's own."""
+    hass.config.config_dir = str(tmp_path)
+    return tmp_path
+
+
+@pytest.fixture
+async def runtime(hass, config_dir, options):
+    """The integration's runtime without its HTTP views and entities."""
+    assert await async_setup_component(hass, "homeassistant", {})
+    entry = MockConfigEntry(domain=DOMAIN, options=options)
+    yield Runtime(hass, entry)
+    await entry._async_process_on_unload(hass)
+
+
+@pytest.fixture
+def ask(runtime):
+    """Ask with full access: `await ask("get_overview")`."""
+    return Asker(runtime, runtime.caller(None))
+
+
+@pytest.fixture
+def open_home(runtime):
+    """Open the home as one call does: `home = await open_home()`."""
+    return lambda user=None, **scope: runtime.async_home(
+        runtime.caller(user, **scope), check_files=True
+    )
