@@ -1,0 +1,1 @@
+"""Who refers to what in the configuration, and which of those references are broken."""

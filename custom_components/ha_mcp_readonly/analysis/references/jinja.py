@@ -1,0 +1,304 @@
+"""Finds references in a template's syntax tree. The template is parsed, never compiled or run."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from jinja2 import Environment, TemplateSyntaxError, nodes
+
+from .model import Certainty, Kind
+from .shapes import is_dotted, is_registry_id, may_be_id
+
+_ENTITY_LOOKUPS = (
+    *("states", "is_state", "state_attr", "is_state_attr", "has_value", "expand", "closest"),
+    *("distance", "state_translated", "state_attr_translated", "entity_name", "is_hidden_entity"),
+    *("device_id", "config_entry_id", "labels"),
+)
+# What each function takes when its argument is not an entity id.
+_LOOKUPS = {
+    **dict.fromkeys(_ENTITY_LOOKUPS, Kind.ENTITY),
+    **dict.fromkeys(("area_id", "area_name", "area_entities", "area_devices"), Kind.AREA),
+    **dict.fromkeys(("floor_areas", "floor_entities"), Kind.FLOOR),
+    **dict.fromkeys(("floor_id", "floor_name"), Kind.ENTITY),
+    **dict.fromkeys(("label_id", "label_name", "label_description"), Kind.LABEL),
+    **dict.fromkeys(("label_areas", "label_devices", "label_entities"), Kind.LABEL),
+    **dict.fromkeys(("device_entities", "device_name", "device_attr"), Kind.DEVICE),
+    "is_device_attr": Kind.DEVICE,
+}
+_TAKE_MANY = frozenset({"expand", "closest", "distance"})
+_APPLY_BY_NAME = frozenset({"map", "select", "reject"})
+_TEXT_OPERATIONS = frozenset(
+    {"format", "replace", "startswith", "endswith", "split", "removeprefix", "removesuffix"}
+    | {"match", "search", "contains", "regex_match", "regex_search", "regex_replace"}
+    | {"regex_findall", "regex_findall_index"}
+)
+_KEEP_ITEMS = frozenset({"list", "unique", "sort", "select", "reject", "reverse"})
+
+
+class Mention(NamedTuple):
+    """A reference within one template."""
+
+    kind: Kind
+    target: str
+    certainty: Certainty
+    line: int = 1
+    is_result: bool = False
+    """The template renders to this id, or to another one that is written out just as plainly."""
+    lists_entities: bool = False
+    """The template asks for the entities of this device, area, floor or label."""
+
+
+_UNCHECKED = Mention(Kind.ENTITY, "", Certainty.DYNAMIC)
+type _Literal = tuple[str, int]
+
+
+@cache
+def _environment() -> Environment:
+    return Environment(extensions=["jinja2.ext.loopcontrols", "jinja2.ext.do"])
+
+
+def _parse(template: str) -> nodes.Template | None:
+    try:
+        return _environment().parse(template)
+    except TemplateSyntaxError, RecursionError, ValueError:
+        return None
+
+
+def mentions_in(template: str) -> tuple[Mention, ...]:
+    """Return what a template refers to. One that does not parse counts as unchecked."""
+    # Every automation made from a blueprint repeats its templates; long ones are not worth keeping.
+    return _cached_scan(str(template)) if len(template) < 5000 else _scan(template)
+
+
+def _scan(template: str) -> tuple[Mention, ...]:
+    if (tree := _parse(template)) is None:
+        return (_UNCHECKED,)
+    try:
+        return _Scan(tree).mentions()
+    except RecursionError:
+        return (_UNCHECKED,)
+
+
+_cached_scan = lru_cache(maxsize=1024)(_scan)
+
+
+def exported_names(template: str) -> frozenset[str] | None:
+    """Return what can be imported from a macro file, or None if it does not parse."""
+    if (tree := _parse(template)) is None:
+        return None
+    found = _all_nodes(tree)
+    macros = {node.name for node in found if isinstance(node, nodes.Macro)}
+    variables = {
+        node.name for node in found if isinstance(node, nodes.Name) and node.ctx == "store"
+    }
+    return frozenset(macros | variables)
+
+
+def _all_nodes(tree: nodes.Node) -> list[nodes.Node]:
+    """List a tree's nodes, each before those inside it."""
+    found = [tree]
+    for node in found:
+        found.extend(node.iter_child_nodes())
+    return found
+
+
+def _state_lookup(node: nodes.Node) -> list[str | None] | None:
+    """Read `states.a.b` or `states['a.b']` as its parts, with None for a computed one."""
+    if isinstance(node, nodes.Name):
+        return [] if node.name == "states" else None
+    if not isinstance(node, nodes.Getattr | nodes.Getitem):
+        return None
+    if (parts := _state_lookup(node.node)) is None or len(parts) >= 2:
+        return None
+    if isinstance(node, nodes.Getattr):
+        return [*parts, node.attr]
+    if isinstance(node.arg, nodes.Const):
+        return [*parts, *str(node.arg.value).split(".")]
+    return [*parts, None]
+
+
+def _tested_for_existence(node: nodes.Node) -> Iterable[nodes.Node]:
+    """Return the expressions of which a node only asks whether they are there."""
+    match node:
+        case nodes.If() | nodes.CondExpr():
+            return (node.test,)
+        case nodes.And() | nodes.Or():
+            return (node.left, node.right)
+        case nodes.Not() | nodes.Test(name="defined" | "undefined" | "none"):
+            return (node.node,)
+        case nodes.Compare(ops=[nodes.Operand(expr=nodes.Const(value=None))]):
+            return (node.expr,)
+    return ()
+
+
+def _text_fragments(node: nodes.Node) -> Iterable[nodes.Node | None]:
+    """Return the expressions that a node joins, cuts or matches as text."""
+    match node:
+        case nodes.Concat():
+            return node.nodes
+        case nodes.Add() | nodes.Mod():
+            return (node.left, node.right)
+        case nodes.Output() if len(_significant(node)) > 1:
+            return node.nodes
+        case nodes.Filter() | nodes.Test() if node.name in _TEXT_OPERATIONS:
+            return (node.node, *node.args)
+        case nodes.Call(node=nodes.Getattr(attr=name, node=text)) if name in _TEXT_OPERATIONS:
+            return (text, *node.args)
+        case nodes.Filter() if any(_text(arg) in _TEXT_OPERATIONS for arg in node.args):
+            return node.args
+    return ()
+
+
+def _text(node: nodes.Node) -> str | None:
+    return node.value if isinstance(node, nodes.Const) and isinstance(node.value, str) else None
+
+
+def _significant(output: nodes.Output) -> list[nodes.Expr]:
+    return [
+        node
+        for node in output.nodes
+        if not isinstance(node, nodes.TemplateData) or node.data.strip()
+    ]
+
+
+class _Scan:
+    """The references of one parsed template."""
+
+    def __init__(self, tree: nodes.Template) -> None:
+        self._nodes = _all_nodes(tree)
+        self._found: dict[tuple[Kind, str], Mention] = {}
+        self._bound: dict[str, list[nodes.Node | None]] = defaultdict(list)
+        self._known: dict[str, frozenset[_Literal] | None] = {}
+        self._bind_variables()
+
+    def mentions(self) -> tuple[Mention, ...]:
+        for node in self._nodes:
+            self._visit(node)
+        self._add_results()
+        self._add_stray_literals()
+        self._soften_optional()
+        return tuple(sorted(self._found.values(), key=lambda mention: mention.line))
+
+    def _bind_variables(self) -> None:
+        values: dict[int, nodes.Node] = {}
+        for node in self._nodes:
+            if isinstance(node, nodes.Assign):
+                values[id(node.target)] = node.node
+            elif isinstance(node, nodes.For):
+                values[id(node.target)] = node.iter
+            elif isinstance(node, nodes.Name) and node.ctx != "load":
+                self._bound[node.name].append(values.get(id(node)))
+
+    def _literals(self, node: nodes.Node | None) -> frozenset[_Literal] | None:
+        """Return every text that an expression can be or hold, or None if that is not known."""
+        match node:
+            case nodes.Const():
+                text = _text(node)
+                return frozenset(() if text is None else [(text, node.lineno)])
+            case nodes.TemplateData():
+                return frozenset([(node.data.strip(), node.lineno)])
+            case nodes.List() | nodes.Tuple():
+                return self._union(node.items)
+            case nodes.CondExpr():
+                return self._union(branch for branch in (node.expr1, node.expr2) if branch)
+            case nodes.Filter() if node.name in _KEEP_ITEMS:
+                return self._literals(node.node)
+            case nodes.Name() if node.name in self._bound:
+                if node.name not in self._known:
+                    self._known[node.name] = None  # Ends a definition that refers to itself.
+                    self._known[node.name] = self._union(self._bound[node.name])
+                return self._known[node.name]
+        return None
+
+    def _union(self, parts: Iterable[nodes.Node | None]) -> frozenset[_Literal] | None:
+        found: set[_Literal] = set()
+        for part in parts:
+            if (literals := self._literals(part)) is None:
+                return None
+            found |= literals
+        return frozenset(found)
+
+    def _add(self, kind: Kind, target: str, certainty: Certainty, line: int) -> None:
+        self._found.setdefault((kind, target), Mention(kind, target, certainty, line))
+
+    def _visit(self, node: nodes.Node) -> None:
+        match node:
+            case nodes.Call(node=nodes.Name(name=name)) if name not in self._bound:
+                self._look_up(name, node.args if name in _TAKE_MANY else node.args[:1])
+            case nodes.Filter(args=[first, *_]) if node.name in _APPLY_BY_NAME:
+                self._look_up(_text(first), [node.node])
+            case nodes.Filter() | nodes.Test():
+                self._look_up(node.name, [node.node])
+            case nodes.Getattr() | nodes.Getitem() if "states" not in self._bound:
+                self._visit_state_lookup(node)
+            case nodes.Import() | nodes.FromImport() | nodes.Include():
+                self._visit_import(node)
+
+    def _look_up(self, function: str | None, arguments: Iterable[nodes.Node | None]) -> None:
+        if function is None or (kind := _LOOKUPS.get(function)) is None:
+            return
+        for argument in arguments:
+            if (literals := self._literals(argument)) is None:
+                self._add(kind, "", Certainty.DYNAMIC, argument.lineno if argument else 1)
+            for text, line in sorted(literals or ()):
+                if is_dotted(text) and (kind is Kind.ENTITY or text.islower()):
+                    self._add(Kind.ENTITY, text.lower(), Certainty.CERTAIN, line)
+                elif is_registry_id(text) and function.startswith(("device_", "is_device_")):
+                    self._add(Kind.DEVICE, text, Certainty.CERTAIN, line)
+                elif kind not in (Kind.ENTITY, Kind.DEVICE) and text and not is_registry_id(text):
+                    self._add(kind, text, Certainty.CERTAIN, line)
+                if function.endswith("_entities") and (found := self._found.get((kind, text))):
+                    self._found[kind, text] = found._replace(lists_entities=True)
+
+    def _visit_state_lookup(self, node: nodes.Getattr | nodes.Getitem) -> None:
+        match _state_lookup(node):
+            case [None] if isinstance(node, nodes.Getitem):
+                self._look_up("states", [node.arg])
+            case [str(domain), str(name)] if is_dotted(f"{domain}.{name}"):
+                self._add(Kind.ENTITY, f"{domain}.{name}".lower(), Certainty.CERTAIN, node.lineno)
+            case [str(), None]:
+                self._add(Kind.ENTITY, "", Certainty.DYNAMIC, node.lineno)
+
+    def _visit_import(self, node: nodes.Import | nodes.FromImport | nodes.Include) -> None:
+        if (file := _text(node.template)) is None:
+            self._add(Kind.MACRO, "", Certainty.DYNAMIC, node.lineno)
+            return
+        optional = isinstance(node, nodes.Include) and node.ignore_missing
+        certainty = Certainty.POSSIBLE if optional else Certainty.CERTAIN
+        self._add(Kind.MACRO, file, certainty, node.lineno)
+        for name in node.names if isinstance(node, nodes.FromImport) else ():
+            macro = name if isinstance(name, str) else name[0]
+            self._add(Kind.MACRO, f"{file}#{macro}", certainty, node.lineno)
+
+    def _add_results(self) -> None:
+        outputs = [_significant(node) for node in self._nodes if isinstance(node, nodes.Output)]
+        if any(len(output) > 1 for output in outputs):
+            return
+        results = self._union(node for output in outputs for node in output)
+        if results and all(may_be_id(text) for text, _ in results):
+            for text, line in sorted(results):
+                known = self._found.get((Kind.ENTITY, text))
+                mention = known or Mention(Kind.ENTITY, text, Certainty.POSSIBLE, line)
+                self._found[Kind.ENTITY, text] = mention._replace(is_result=True)
+
+    def _add_stray_literals(self) -> None:
+        """Add text that looks like an id, unless it is only a piece of one or a pattern."""
+        fragments = {text for text, _ in self._fragments()}
+        for node in self._nodes:
+            if (text := _text(node)) and may_be_id(text) and text not in fragments:
+                self._add(Kind.ENTITY, text, Certainty.POSSIBLE, node.lineno)
+
+    def _fragments(self) -> Iterator[_Literal]:
+        for node in self._nodes:
+            for fragment in _text_fragments(node):
+                if not isinstance(fragment, nodes.List | nodes.Tuple):
+                    yield from self._literals(fragment) or ()
+
+    def _soften_optional(self) -> None:
+        """A template that first asks whether an entity exists is written to do without it."""
+        for node in self._nodes:
+            for tested in _tested_for_existence(node):
+                key = (Kind.ENTITY, ".".join(map(str, _state_lookup(tested) or ())).lower())
+                if key[1] and key in self._found:
+                    self._found[key] = self._found[key]._replace(certainty=Certainty.POSSIBLE)

@@ -1,0 +1,1 @@
+"""What Home Assistant is configured with: YAML files, dashboards, helpers and blueprints."""

@@ -1,0 +1,120 @@
+"""Configuration trees: plain dicts and lists whose nodes know their file and line.
+
+Nodes carry Home Assistant's own annotations, so everything here also works on the
+configuration that Home Assistant loaded itself.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, Self
+
+type KeyPath = tuple[str | int, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """A file and, where known, a line counted from 1."""
+
+    file: str
+    line: int | None = None
+
+    def __str__(self) -> str:
+        """Return `file:line`."""
+        return self.file if self.line is None else f"{self.file}:{self.line}"
+
+
+class Tag(str):
+    """An unresolved YAML tag. Its text is what the user wrote, such as `!secret gate`."""
+
+    __slots__ = ("__config_file__", "__line__", "hidden")
+
+    hidden: Any
+    """What a `!secret` stands for, where that is known. For reasoning only, never for output."""
+
+    def __new__(cls, text: str, hidden: Any = None) -> Self:
+        """Make a tag from its written form."""
+        tag = super().__new__(cls, text)
+        tag.hidden = hidden
+        return tag
+
+    @property
+    def name(self) -> str:
+        """The tag itself, such as `!secret`."""
+        return self.partition(" ")[0]
+
+    @property
+    def argument(self) -> str:
+        """What follows the tag, such as the secret's name."""
+        return self.partition(" ")[2]
+
+
+def place_of(node: object) -> Place | None:
+    """Return where a node was written, if it came from YAML."""
+    if (file := getattr(node, "__config_file__", None)) is not None:
+        return Place(file, getattr(node, "__line__", None))
+    if isinstance(node, Mapping):
+        # Copies lose their own mark, but what they hold keeps it.
+        for key, value in node.items():
+            return place_of(key) or (place_of(value) if isinstance(value, str) else None)
+    return None
+
+
+def place_at(tree: Any, path: KeyPath) -> Place | None:
+    """Return the place of the deepest node along `path` that exists and has one."""
+    place = place_of(tree)
+    for step in path:
+        if isinstance(tree, Mapping) and step in tree:
+            key = next(key for key in tree if key == step)
+            tree = tree[step]
+            place = place_of(key) or place_of(tree) or place
+        elif isinstance(tree, list) and isinstance(step, int) and 0 <= step < len(tree):
+            tree = tree[step]
+            place = place_of(tree) or place
+        elif step != 0:  # Validators call a lone item the first of a list.
+            break
+    return place
+
+
+def format_path(path: KeyPath) -> str:
+    """Write a path as `actions/0/target`, the way traces do."""
+    return "/".join(map(str, path))
+
+
+def as_list(value: Any) -> list[Any]:
+    """Read a value that may be absent, single or a list."""
+    if value is None:
+        return []
+    return value if isinstance(value, list) else [value]
+
+
+def as_mapping(value: Any) -> Mapping[Any, Any]:
+    """Read a value that should be a mapping; anything else counts as an empty one."""
+    return value if isinstance(value, Mapping) else {}
+
+
+def children(node: Any) -> Iterator[tuple[Any, Any]]:
+    """Yield the keys or indexes of a node, each with its value."""
+    if isinstance(node, Mapping):
+        yield from node.items()
+    elif isinstance(node, list | tuple):
+        yield from enumerate(node)
+
+
+def leaves(node: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Any]]:
+    """Yield every scalar and empty container in a tree, with its path."""
+    if isinstance(node, Mapping | list | tuple) and node:
+        for key, value in children(node):
+            yield from leaves(value, (*path, key))
+    else:
+        yield path, node
+
+
+def plain(node: Any) -> Any:
+    """Copy a tree into built-in types, without places. Tags stay tags."""
+    if isinstance(node, str):
+        return Tag(node) if isinstance(node, Tag) else str(node)
+    if isinstance(node, Mapping):
+        return {plain(key): plain(value) for key, value in node.items()}
+    if isinstance(node, list | tuple):
+        return [plain(value) for value in node]
+    return node
