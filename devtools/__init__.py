@@ -1,0 +1,1 @@
+"""Development tools: a generated home, a real Home Assistant to run it, and the benchmark."""

@@ -1,0 +1,2 @@
+Dusk:
+  primary-color: "#5c6bc0"

@@ -1,0 +1,1 @@
+// A dashboard resource that defines no card.
