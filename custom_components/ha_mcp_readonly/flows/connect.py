@@ -1,0 +1,70 @@
+"""What the dialogs say about reaching the endpoint."""
+
+import json
+
+from homeassistant.core import HomeAssistant
+from homeassistant.helpers.http import current_request
+from homeassistant.loader import async_get_loaded_integration
+from yarl import URL
+
+from ..const import DOMAIN, MCP_PATH
+from ..server.urls import find_url, public_url, sign_in_url
+
+_NETWORK_SETTINGS = "[Settings > System > Network](/config/network)"
+
+
+def connect_placeholders(hass: HomeAssistant) -> dict[str, str]:
+    """Return the endpoint's URL, and what stands in the way of signing in at it."""
+    base = _base_url(hass)
+    return {
+        "url": base + MCP_PATH,
+        "advice": "\n\n".join(
+            filter(None, [_sign_in_advice(hass, base), _hosted_advice(hass, base)])
+        ),
+        "docs_url": async_get_loaded_integration(hass, DOMAIN).documentation or "",
+    }
+
+
+def key_placeholders(hass: HomeAssistant, key: str) -> dict[str, str]:
+    """Return a new key, and client settings that hold it."""
+    url = _base_url(hass) + MCP_PATH
+    server = {"type": "http", "url": url, "headers": {"Authorization": f"Bearer {key}"}}
+    return connect_placeholders(hass) | {
+        "key": key,
+        "settings": json.dumps({"mcpServers": {"home": server}}, indent=2),
+        "command": (
+            f'claude mcp add --transport http home {url} --header "Authorization: Bearer {key}"'
+        ),
+    }
+
+
+def _base_url(hass: HomeAssistant) -> str:
+    """Prefer the address in the user's browser, the one address that is known to work."""
+    if known := sign_in_url(hass):
+        return known
+    if request := current_request.get():
+        return str(request.url.origin())
+    return find_url(hass) or "http://homeassistant.local:8123"
+
+
+def _sign_in_advice(hass: HomeAssistant, base: str) -> str | None:
+    if sign_in_url(hass) or base == find_url(hass):
+        return None
+    return (
+        f"**Signing in will not work at this address yet.** Enter `{base}` as a Home Assistant URL "
+        f"under {_NETWORK_SETTINGS}, or use an access key."
+    )
+
+
+def _hosted_advice(hass: HomeAssistant, base: str) -> str | None:
+    public = public_url(hass)
+    if public == base:
+        return None
+    if public:
+        return f"For claude.ai and ChatGPT, use `{public}{MCP_PATH}`."
+    external = hass.config.external_url
+    now = f"It is now `{URL(external).origin()}`." if external else "It is not set."
+    return (
+        "claude.ai and ChatGPT connect from the internet, and need public HTTPS on port 443 as the "
+        f"**Internet** URL under {_NETWORK_SETTINGS}. {now}"
+    )

@@ -1,0 +1,57 @@
+"""Who is asking: the holder of an HA token, or of one of our access keys."""
+
+from dataclasses import dataclass
+
+from aiohttp import hdrs, web
+from homeassistant.components.http.auth_util import async_user_not_allowed_do_auth
+from homeassistant.components.http.const import KEY_HASS_USER
+from homeassistant.helpers.http import KEY_AUTHENTICATED
+
+from ..privacy.caller import Caller
+from ..sources.home import Runtime
+from .keys import KEY_PREFIX, find_key
+from .refusal import Reason, RefusedError
+
+
+@dataclass(frozen=True, slots=True)
+class Visitor:
+    """A signed-in client of a loaded integration."""
+
+    runtime: Runtime
+    caller: Caller
+    # The key's id, or the user's for a token, since a user can mint any number of tokens.
+    account: str
+    has_key: bool = False
+
+    @property
+    def is_unrestricted(self) -> bool:
+        """Whether they have full access, and see all that the integration's options allow."""
+        hidden_from_all = self.runtime.settings.hidden_labels
+        return self.caller.full_access and self.caller.hidden_labels == hidden_from_all
+
+
+async def async_identify(runtime: Runtime, request: web.Request) -> Visitor:
+    """Return who sent the request, or raise `RefusedError`."""
+    if request.get(KEY_AUTHENTICATED):
+        user = request[KEY_HASS_USER]
+        return Visitor(runtime, runtime.caller(user), user.id)
+    # Only the header counts: HA logs the URL of a failed request.
+    scheme, _, credential = request.headers.get(hdrs.AUTHORIZATION, "").partition(" ")
+    credential = credential.strip()
+    if scheme.lower() != "bearer" or not credential:
+        raise RefusedError(Reason.NO_CREDENTIAL)
+    if not credential.startswith(KEY_PREFIX):
+        raise RefusedError(Reason.INVALID_TOKEN)
+    return await _async_identify_key(runtime, request, credential)
+
+
+async def _async_identify_key(runtime: Runtime, request: web.Request, credential: str) -> Visitor:
+    if (key := find_key(runtime.entry, credential)) is None:
+        raise RefusedError(Reason.UNKNOWN_KEY)
+    if key.expired:
+        raise RefusedError(Reason.EXPIRED_KEY)
+    user = await runtime.hass.auth.async_get_user(key.user_id)
+    if user is None or async_user_not_allowed_do_auth(runtime.hass, user, request):
+        raise RefusedError(Reason.USER_NOT_ALLOWED)
+    caller = runtime.caller(user, exposed_only=key.exposed_only, hidden_labels=key.hidden_labels)
+    return Visitor(runtime, caller, key.id, has_key=True)

@@ -1,0 +1,15 @@
+"""Every HTTP route of the integration."""
+
+from homeassistant.core import HomeAssistant, callback
+
+from .mcp_view import McpView, ResourceMetadataView
+from .rest import HealthView, OpenApiView, ToolsView, ToolView
+
+_VIEWS = (McpView, ResourceMetadataView, HealthView, ToolsView, ToolView, OpenApiView)
+
+
+@callback
+def async_register_routes(hass: HomeAssistant) -> None:
+    """Register the views, once: HA cannot remove one, so each refuses while no entry is loaded."""
+    for view in _VIEWS:
+        hass.http.register_view(view())

@@ -1,0 +1,80 @@
+"""The gate that every route shares: loaded, own origin, signed in, within limits."""
+
+from collections.abc import Awaitable, Callable
+from http import HTTPStatus
+
+from aiohttp import hdrs, web
+from homeassistant.const import CONTENT_TYPE_JSON
+from homeassistant.core import HomeAssistant
+from homeassistant.helpers.http import KEY_HASS, HomeAssistantView
+
+from ..answers.errors import ToolError
+from ..compat.http import read_body
+from ..const import DOMAIN
+from ..sources.home import Runtime
+from .auth import Visitor, async_identify
+from .limits import MAX_BODY_BYTES, Allowances
+from .refusal import Reason, RefusedError, failure, failure_body
+from .urls import is_own_origin
+
+type Responder = Callable[[web.Request, Visitor], Awaitable[web.StreamResponse]]
+
+
+def loaded_runtime(hass: HomeAssistant) -> Runtime | None:
+    """Return the runtime, unless the entry is off. HA's views and actions outlive an unload."""
+    entries = hass.config_entries.async_loaded_entries(DOMAIN)
+    return entries[0].runtime_data if entries else None
+
+
+async def async_read_body(request: web.Request) -> bytes:
+    """Return the body, or refuse one that is too large."""
+    if (body := await read_body(request, MAX_BODY_BYTES)) is None:
+        raise RefusedError(Reason.TOO_LARGE)
+    return body
+
+
+class GuardedView(HomeAssistantView):
+    """A view whose handlers all go through `guard`."""
+
+    # HA's own check would turn access keys away, and count a client's first probe towards a ban.
+    requires_auth = False
+
+    async def guard(self, request: web.Request, respond: Responder) -> web.StreamResponse:
+        """Answer with `respond` if the request may pass, else with the refusal or the error."""
+        hass = request.app[KEY_HASS]
+        if (runtime := loaded_runtime(hass)) is None:
+            return self._refuse(hass, Reason.NOT_LOADED)
+        try:
+            origin = request.headers.get(hdrs.ORIGIN)
+            if origin is not None and not is_own_origin(hass, origin):
+                raise RefusedError(Reason.FOREIGN_ORIGIN)
+            visitor = await async_identify(runtime, request)
+            async with runtime.shared(Allowances)[visitor.account]:
+                return await respond(request, visitor)
+        except RefusedError as refused:
+            self.on_refused(runtime, refused.reason)
+            return self._refuse(hass, refused.reason)
+        except ToolError as err:
+            return failure(err.status, err.code, str(err))
+
+    def on_refused(self, runtime: Runtime, reason: Reason) -> None:
+        """Learn of a refusal."""
+
+    def challenge(self, hass: HomeAssistant) -> str:
+        """Return the WWW-Authenticate header of a 401."""
+        return f'Bearer realm="{DOMAIN}"'
+
+    def _refuse(self, hass: HomeAssistant, reason: Reason) -> web.Response:
+        headers = {hdrs.CONTENT_TYPE: CONTENT_TYPE_JSON}
+        match reason.status:
+            case HTTPStatus.UNAUTHORIZED:
+                headers[hdrs.WWW_AUTHENTICATE] = self.challenge(hass)
+            case HTTPStatus.METHOD_NOT_ALLOWED:
+                headers[hdrs.ALLOW] = hdrs.METH_POST
+            case HTTPStatus.TOO_MANY_REQUESTS:
+                headers[hdrs.RETRY_AFTER] = "1"
+        text = failure_body(reason.code, reason.message).decode()
+        if reason is Reason.UNKNOWN_KEY:
+            # HA counts a raised 401 towards an IP ban, and a returned one not.
+            raise web.HTTPUnauthorized(text=text, headers=headers)
+        return web.Response(status=reason.status, text=text, headers=headers)

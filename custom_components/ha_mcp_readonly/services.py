@@ -1,0 +1,59 @@
+"""The actions, for administrators and automations."""
+
+from typing import Final
+
+import voluptuous as vol
+from homeassistant.core import (
+    HomeAssistant,
+    ServiceCall,
+    ServiceResponse,
+    SupportsResponse,
+    callback,
+)
+from homeassistant.exceptions import HomeAssistantError, ServiceValidationError
+from homeassistant.helpers import config_validation as cv
+from homeassistant.helpers.service import async_register_admin_service
+
+from .answers.errors import ToolError
+from .const import DOMAIN
+from .server.view import loaded_runtime
+from .sources.home import Runtime
+from .tools.call import call_tool
+
+_RUN_TOOL_SCHEMA: Final = vol.Schema(
+    {vol.Required("tool"): cv.string, vol.Optional("arguments"): vol.Any(dict, None)}
+)
+
+
+@callback
+def async_register_services(hass: HomeAssistant) -> None:
+    """Register the actions. They stay while the entry is off, so automations still validate."""
+    async_register_admin_service(
+        hass, DOMAIN, "run_tool", _async_run_tool, _RUN_TOOL_SCHEMA, SupportsResponse.ONLY
+    )
+
+
+def as_action_error(error: ToolError) -> HomeAssistantError:
+    """Return a failure in the form that HA shows to the user."""
+    kind = ServiceValidationError if error.status.is_client_error else HomeAssistantError
+    return kind(
+        translation_domain=DOMAIN,
+        translation_key="failed",
+        translation_placeholders={"reason": str(error)},
+    )
+
+
+def _runtime(call: ServiceCall) -> Runtime:
+    if (runtime := loaded_runtime(call.hass)) is None:
+        raise ServiceValidationError(translation_domain=DOMAIN, translation_key="not_loaded")
+    return runtime
+
+
+async def _async_run_tool(call: ServiceCall) -> ServiceResponse:
+    runtime = _runtime(call)
+    # HA has checked that the user, if there is one, is an administrator.
+    caller = runtime.caller(None)
+    reply = await call_tool(runtime, caller, call.data["tool"], call.data.get("arguments"))
+    if reply.error is not None:
+        raise as_action_error(reply.error)
+    return reply.json()

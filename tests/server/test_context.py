@@ -1,0 +1,96 @@
+"""The snapshot through REST and as MCP resources."""
+
+from hashlib import sha256
+
+import pytest
+
+from custom_components.ha_mcp_readonly.const import API_PATH, SNAPSHOT_FILENAME
+from custom_components.ha_mcp_readonly.snapshot.request import REQUEST_SCHEMA
+
+ROUTES = [("POST", "context/generate"), ("GET", "context/status"), ("GET", "context/download")]
+
+
+async def download(client):
+    return await (await client.request("GET", f"{API_PATH}/context/download")).read()
+
+
+async def test_what_is_generated_is_reported_and_downloaded(admin):
+    assert (await admin.rest("GET", "context/download"))[0] == 404
+    made = (await admin.rest("POST", "context/generate", json={"profile": "compact"}))[1]["result"]
+    assert made["profile"] == "compact"
+    assert (await admin.rest("GET", "context/status"))[1]["result"] == {
+        "running": False,
+        "file_exists": True,
+        "last": made,
+        "last_error": None,
+    }
+    assert sha256(await download(admin)).hexdigest() == made["output_sha256"]
+
+
+async def test_a_bad_field_is_named(admin):
+    status, body = await admin.rest("POST", "context/generate", json={"max_bytes": 5})
+    assert status == 400
+    assert "max_bytes" in body["error"]["message"]
+
+
+async def test_a_key_writes_only_the_default_file(admin, visit, add_key, config_dir):
+    key, other = visit(await add_key()), {"filename": "other.md"}
+    assert (await key.rest("POST", "context/generate", json=other))[0] == 403
+    assert (await key.rest("POST", "context/generate"))[0] == 200
+    assert [path.name for path in config_dir.glob("*.md")] == [SNAPSHOT_FILENAME]
+    assert (await admin.rest("POST", "context/generate", json=other))[0] == 200
+
+
+async def test_narrowed_callers_are_kept_from_the_shared_file(
+    admin, visit, add_key, hass_read_only_access_token
+):
+    await admin.rest("POST", "context/generate")
+    credentials = [
+        hass_read_only_access_token,
+        await add_key(exposed_only=True),
+        await add_key(hidden_labels=["private"]),
+    ]
+    for credential in credentials:
+        assert [(await visit(credential).rest(*route))[0] for route in ROUTES] == [403] * 3
+
+
+@pytest.mark.parametrize("options", [{"hidden_labels": ["private"]}])
+async def test_an_entity_hidden_after_the_run_is_not_downloaded(
+    hass, admin, entity_registry, label_registry
+):
+    diary = entity_registry.async_get_or_create("sensor", "test", "diary").entity_id
+    hass.states.async_set(diary, "gloomy")
+    await admin.rest("POST", "context/generate")
+    assert diary.encode() in await download(admin)
+    entity_registry.async_update_entity(
+        diary, labels={label_registry.async_create("Private").label_id}
+    )
+    assert b"diary" not in await download(admin)
+
+
+async def test_openapi_has_the_actions_fields_and_limits(admin):
+    operation = (await admin.rest("GET", "openapi.json"))[1]["paths"]["/context/generate"]["post"]
+    fields = operation["requestBody"]["content"]["application/json"]["schema"]["properties"]
+    assert set(fields) == set(REQUEST_SCHEMA.validators[-1].schema)
+    for name, field in fields.items():
+        for value in [*field.get("enum", ()), field.get("minimum"), field.get("maximum")]:
+            REQUEST_SCHEMA({name: value})
+
+
+async def test_every_resource_is_read_without_writing_a_file(
+    hass, admin, config_dir, area_registry
+):
+    area = area_registry.async_create("Boot room")
+    listed = (await admin.rpc("resources/list"))["result"]["resources"]
+    assert [item["name"] for item in listed] == ["overview", "snapshot", "snapshot-compact"]
+    for item in listed:
+        read = await admin.rpc("resources/read", uri=item["uri"])
+        assert area.name in read["result"]["contents"][0]["text"], item["name"]
+    assert not list(config_dir.glob("*.md"))
+
+
+async def test_other_users_get_only_the_overview(visit, hass_read_only_access_token):
+    user = visit(hass_read_only_access_token)
+    listed = (await user.rpc("resources/list"))["result"]["resources"]
+    assert [item["name"] for item in listed] == ["overview"]
+    assert "error" in await user.rpc("resources/read", uri="ha-readonly://snapshot")
