@@ -1,0 +1,182 @@
+"""The key layer for files that are written as indented `key: value` or `key = value` lines.
+
+It goes by lines, not by a parser, because commented-out and broken YAML hold passwords too.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from . import keys
+from .keys import Kind
+from .mask import Span, mask_spans
+
+_LEAD = r"(?P<lead>[ \t\ufeff]*+(?:[#;]++[ \t]*+)*+)(?P<dashes>(?:-(?:[ \t]++|$))*+)"
+_YAML_LINE = re.compile(
+    _LEAD
+    + r"""(?:(?:&\S++[ ]++)?(?P<quote>['"]?)(?P<key>\w[\w .-]{0,80}+)(?P=quote)[ \t]*+
+    :(?:[ \t]++|$))?(?:!!\w++[ ]*+)?(?:&(?P<anchor>[\w-]++)(?:[ ]++|$))?(?P<value>.*)""",
+    re.VERBOSE,
+)
+_INI_LINE = re.compile(
+    _LEAD + r"(?:(?:export )?(?P<key>\w[\w.-]{0,80}+)(?:[ \t]*+[:=]|[ \t])[ \t]*+)?"
+    r"(?P<anchor>)(?P<value>.*)"
+)
+_QUOTED = re.compile(r""""((?:[^"\\]|\\.)*+)"|'((?:[^']|'')*+)'""")
+_BLOCK_START = re.compile(r"[|>][-+\d]{0,2}|!lambda.*")
+_STANDS_FOR = re.compile(r"\*([\w-]+)|\$\{?(\w+)\}?|!input (\w+)")
+_NOT_SET = keys.words("true false yes no on off null none ~ [] {} generate")
+
+
+@dataclass(frozen=True, slots=True)
+class _Line:
+    """A line that is not blank. `value` lacks its quotes and comment; `start` is its position."""
+
+    indent: int
+    is_comment: bool
+    is_item: bool
+    key: str | None
+    anchor: str | None
+    value: str
+    is_quoted: bool
+    start: int
+    rest: Span
+
+
+@dataclass(frozen=True, slots=True)
+class _Block:
+    """A key, and what that means for the lines indented under it."""
+
+    line: _Line
+    kind: Kind
+    is_text: bool
+
+
+def mask(text: str, *, is_yaml: bool, everything: bool = False) -> str:
+    """Mask the values of credential keys, or with `everything` of all keys."""
+    lines = list(_lines(text, _YAML_LINE if is_yaml else _INI_LINE))
+    aliases = _credential_aliases(lines)
+    if not is_yaml:
+        spans = (line.rest for line in lines if _hides(line, keys.kind_of(line.key or "")))
+        return mask_spans(text, spans)
+    return mask_spans(text, _yaml_spans(lines, aliases, Kind.SECRET if everything else Kind.PLAIN))
+
+
+def _lines(text: str, pattern: re.Pattern[str]) -> Iterator[_Line]:
+    position = 0
+    for raw in text.split("\n"):
+        match = pattern.match(raw.rstrip())
+        if match and (match["key"] or match["value"] or match["dashes"]):
+            yield _line(match, position)
+        position += len(raw) + 1
+
+
+def _line(match: re.Match[str], position: int) -> _Line:
+    value, start = match["value"], position + match.start("value")
+    rest = (start, start + len(value))
+    quoted = _QUOTED.match(value)
+    if quoted:
+        value = quoted[0][1:-1]
+        rest = (start + 1, start + 1 + len(value))
+    else:
+        value = "" if value.startswith("#") else value.partition(" #")[0].rstrip()
+    return _Line(
+        indent=len(match["lead"].lstrip("\ufeff")) + (len(match["dashes"]) if match["key"] else 0),
+        is_comment=bool(match["lead"].strip(" \t\ufeff")),
+        is_item=bool(match["dashes"]),
+        key=match["key"],
+        anchor=match["anchor"],
+        value=value,
+        is_quoted=bool(quoted),
+        start=position + match.end("lead"),
+        rest=rest,
+    )
+
+
+def _credential_aliases(lines: list[_Line]) -> set[str]:
+    """Return the anchors, substitutions and inputs that credential keys refer to."""
+    return {
+        match[match.lastindex or 0]
+        for line in lines
+        if line.key
+        and (match := _STANDS_FOR.fullmatch(line.value))
+        and keys.kind_of(line.key) in (Kind.SECRET, Kind.CODE)
+    }
+
+
+def _yaml_spans(lines: list[_Line], aliases: set[str], top: Kind) -> Iterator[Span]:
+    live: list[_Block] = []
+    commented: list[_Block] = []
+    for number, line in enumerate(lines):
+        in_text = bool(live) and live[-1].is_text and line.indent > live[-1].line.indent
+        blocks = commented if line.is_comment and not in_text else live
+        if blocks is live:
+            commented.clear()
+        while blocks and not _is_inside(line, blocks[-1].line):
+            blocks.pop()
+        outer = blocks[-1] if blocks else None
+        if outer and outer.is_text:
+            if keys.hides(outer.kind, line.value or line.key or "") and not _is_jinja(line):
+                yield line.start, line.rest[1] + line.is_quoted
+            continue
+        kind = _kind(line, outer, aliases) if top is Kind.PLAIN else top
+        if line.key == "initial" and _has_password_mode(lines, number):
+            kind = Kind.SECRET
+        if _hides(line, kind):
+            yield line.rest
+        if line.key:
+            is_text = bool(line.value) and kind in keys.CREDENTIAL_KINDS
+            blocks.append(_Block(line, kind, is_text and not line.value.startswith("!lambda")))
+
+
+def _is_inside(line: _Line, outer: _Line) -> bool:
+    """Tell by indentation. A list's items need none."""
+    return line.indent > outer.indent or (
+        line.indent == outer.indent and line.is_item and not line.key and not outer.value
+    )
+
+
+def _kind(line: _Line, outer: _Block | None, aliases: set[str]) -> Kind:
+    if line.key in aliases or line.anchor in aliases:
+        return Kind.SECRET
+    if line.anchor and keys.kind_of(line.anchor) is Kind.SECRET:
+        return Kind.SECRET
+    if outer is None:
+        return keys.kind_of(line.key or "")
+    if line.key is None:
+        return Kind.PLAIN if outer.line.value else outer.kind
+    if line.key == "key" and outer.line.key == "encryption":
+        return Kind.SECRET
+    if line.key == "default" and outer.kind in (Kind.CODE, Kind.PIN):
+        return outer.kind
+    return keys.kind_within(outer.kind, line.key)
+
+
+def _hides(line: _Line, kind: Kind) -> bool:
+    if kind not in keys.CREDENTIAL_KINDS:
+        return False
+    value = line.value
+    if not line.is_quoted and (
+        value.lower() in _NOT_SET
+        or _BLOCK_START.fullmatch(value)
+        or (value.startswith("*") and _STANDS_FOR.fullmatch(value))
+        or (value.startswith("{") and (kind is not Kind.SECRET or "selector" in value))
+    ):
+        return False
+    return keys.hides(kind, value)
+
+
+def _is_jinja(line: _Line) -> bool:
+    return line.value.startswith("{%") and not any(map(str.isdigit, line.value))
+
+
+def _has_password_mode(lines: list[_Line], number: int) -> bool:
+    """Tell whether a line has `mode: password` among its siblings, as in an `input_text`."""
+    indent = lines[number].indent
+    for neighbours in (lines[number : number + 12], lines[max(0, number - 12) : number][::-1]):
+        for line in neighbours:
+            if line.indent < indent:
+                break
+            if line.key == "mode" and line.value == "password":
+                return True
+    return False

@@ -1,0 +1,31 @@
+"""What is known about one home's credentials."""
+
+from dataclasses import dataclass, field
+
+from .values import KnownValues
+
+TEXT_DOMAINS = ("text.", "input_text.")
+
+
+@dataclass(slots=True)
+class Knowledge:
+    """One writer keeps this current; redactors on any thread only look things up in it."""
+
+    values: KnownValues = field(default_factory=KnownValues)
+    #: Secrets too weak to mask everywhere, by the key under which they are secret.
+    uses: dict[str | None, frozenset[str]] = field(default_factory=dict)
+    #: Files that a secrets file includes or links to, by full and by relative path.
+    secret_files: frozenset[str] = frozenset()
+    #: Whether each text entity is in password mode. None until the home has been read.
+    password_mode: dict[str, bool] | None = None
+    #: Goes up with all that is learned, bar tokens that change by themselves every few minutes.
+    revision: int = 0
+
+    def is_password_entity(self, entity_id: str) -> bool:
+        """Tell whether an entity's state is a password.
+
+        The recorder does not keep the mode, so a text entity that is gone counts as one.
+        """
+        if self.password_mode is None or not entity_id.startswith(TEXT_DOMAINS):
+            return False
+        return self.password_mode.get(entity_id, True)

@@ -1,0 +1,168 @@
+"""The one way by which text and data from the home get into an answer.
+
+Four layers decide, each in a module with one entry point: `origin.is_secret`, `keys.hides`,
+`shapes.mask` and `values.mask`. Redact before searching, filtering or cutting: a hit confirms
+a secret, and half a secret is no longer recognised.
+"""
+
+from collections.abc import Iterator, Mapping
+from threading import Lock
+from typing import Any
+
+from . import config_text, keys, location, shapes, values
+from .keys import Kind
+from .knowledge import Knowledge
+from .mask import MASK
+from .origin import SECRET_FILE_NAMES
+from .plain import Scalar
+from .structure import NO_VALUE, Walk
+
+__all__ = ["MASK", "Redactor"]
+
+# A regex holds the interpreter lock while it runs, so even a thread takes long text in pieces.
+_PIECE = 32_768
+# Masking one thing can lay bare the edge of another.
+_MAX_PASSES = 4
+_INI_SUFFIXES = (".ini", ".conf", ".cfg", ".toml", ".properties", ".env")
+_SOURCE_SUFFIXES = (".py", ".js", ".css", ".html")
+
+
+class Redactor:
+    """Masks credentials and, unless the location is shared, addresses. Safe on any thread."""
+
+    __slots__ = ("_count", "_knowledge", "_lock", "_versions", "share_location")
+
+    def __init__(self, knowledge: Knowledge | None = None, *, share_location: bool = False) -> None:
+        """Make a redactor. Without knowledge it goes by origin, key and shape alone."""
+        self.share_location = share_location
+        self._knowledge = knowledge or Knowledge()
+        self._count = 0
+        self._lock = Lock()
+        # Seen under a version key, so the pass over the finished answer must spare them.
+        self._versions: set[str] = set()
+
+    @property
+    def count(self) -> int:
+        """How many redactions this instance has made."""
+        return self._count
+
+    @property
+    def revision(self) -> int:
+        """Differs once more is known to be secret: a redacted copy made before is then stale."""
+        return self._knowledge.revision
+
+    def fresh(self) -> Redactor:
+        """Return a redactor with the same knowledge and a count of zero."""
+        return Redactor(self._knowledge, share_location=self.share_location)
+
+    def text(self, value: str) -> str:
+        """Redact free text. Doing so again changes nothing, and lines keep their numbers."""
+        return self._counted(value, self._free_text(value, in_file=False))
+
+    def data(self, value: object, key: str | None = None) -> Any:
+        """Return a redacted deep copy in strict JSON types. `key` is what it stands under."""
+        kind = keys.kind_of(key) if key else Kind.PLAIN
+        return Walk(self, self._knowledge).copy(value, key, kind)
+
+    def state(self, entity_id: str, value: str) -> str:
+        """Redact an entity's present or past state."""
+        if value in NO_VALUE:
+            return value
+        if self._knowledge.is_password_entity(entity_id):
+            return self.masked()
+        return str(self.scalar(value, keys.kind_of_entity(entity_id)))
+
+    def attributes(self, entity_id: str, attributes: Mapping[str, Any]) -> dict[str, Any]:
+        """Redact an entity's present or past attributes."""
+        secret_state = self._knowledge.is_password_entity(entity_id)
+        copied = Walk(self, self._knowledge).copy(
+            attributes, None, Kind.PLAIN, secret_state=secret_state
+        )
+        return copied if isinstance(copied, dict) else {}
+
+    def file_text(self, text: str, name: str) -> str:
+        """Redact a file, given its path. `!secret` stays visible and lines keep their numbers."""
+        lowered = name.lower()
+        # First, while a value that the next step would cut in two is still whole.
+        redacted = "".join(values.mask(piece, self._knowledge.values) for piece in _pieces(text))
+        if not lowered.endswith(_SOURCE_SUFFIXES):
+            holds_secrets = lowered.rpartition("/")[2] in SECRET_FILE_NAMES
+            redacted = config_text.mask(
+                redacted,
+                is_yaml=not lowered.endswith(_INI_SUFFIXES),
+                everything=holds_secrets or name in self._knowledge.secret_files,
+            )
+        return self._counted(text, self._free_text(redacted, in_file=True))
+
+    def holds_credential(self, entity_id: str) -> bool:
+        """Tell whether an entity's state is a credential, by its mode or its name."""
+        return (
+            self._knowledge.is_password_entity(entity_id)
+            or keys.kind_of_entity(entity_id) is Kind.SECRET
+        )
+
+    def scalar(self, value: Scalar, kind: Kind) -> Scalar:
+        """Redact a JSON scalar that stands under a key of this kind."""
+        if value is None or isinstance(value, bool):
+            return value
+        if kind is not Kind.PLAIN:
+            if keys.hides(kind, str(value)):
+                return self.masked()
+            if kind is Kind.VERSION and len(str(value)) < 16:
+                self._versions.add(str(value))
+            elif kind is Kind.COORDINATE and not self.share_location:
+                value = self._rounded(value)
+        if isinstance(value, str):
+            return self.text(value)
+        if abs(value) < 100_000 or values.mask(str(value), self._knowledge.values) == str(value):
+            return value
+        return self.masked()
+
+    def masked(self) -> str:
+        """Count one redaction and return the mask."""
+        self._add(1)
+        return MASK
+
+    def _rounded(self, value: str | float) -> str | float:
+        if isinstance(value, str):
+            return self._counted(value, location.round_numbers(value))
+        rounded = round(value, location.DECIMALS)
+        self._add(rounded != value)
+        return rounded
+
+    def _free_text(self, text: str, *, in_file: bool) -> str:
+        if len(text) > _PIECE:
+            return "".join(self._piece(piece, in_file) for piece in _pieces(text))
+        return self._piece(text, in_file)
+
+    def _piece(self, text: str, in_file: bool) -> str:
+        for _ in range(_MAX_PASSES):
+            redacted = shapes.mask(values.mask(text, self._knowledge.values), in_file=in_file)
+            if not self.share_location:
+                redacted = location.mask(redacted, self._versions)
+            if redacted == text:
+                break
+            text = redacted
+        return text
+
+    def _counted(self, original: str, redacted: str) -> str:
+        if redacted != original:
+            self._add(max(1, redacted.count(MASK) - original.count(MASK)))
+        return redacted
+
+    def _add(self, redactions: int) -> None:
+        with self._lock:
+            self._count += redactions
+
+
+def _pieces(text: str) -> Iterator[str]:
+    """Cut text at the ends of lines, but not within a PEM block or a list of numbers."""
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + _PIECE) + 1 or len(text)
+        for opening, closing in (("-----BEGIN", "-----END"), ("[\n", "]"), ('"""', '"""')):
+            if text.rfind(opening, start, end) >= max(0, text.rfind(closing, start, end)):
+                closed = text.find(closing, end, end + _PIECE)
+                end = end if closed < 0 else text.find("\n", closed) + 1 or len(text)
+        yield text[start:end]
+        start = end

@@ -1,0 +1,98 @@
+"""The shape layer: text is secret because it looks like a credential.
+
+A pattern runs only if its hint, a plain substring, is in the text. Each starts with a literal,
+which the regex engine skips to, and none can backtrack over more than a bounded stretch.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from . import pairs
+from .keys import is_reference
+from .mask import Span, fold, mask_spans
+
+_KEY = r"[a-z0-9_-]"
+_ARGUMENT = r"""[ =]['"]?((?:\{\{[^{}\n]{0,200}\}\})|(?<=")[^"\n]{1,200}(?=")|[^\s'"-][^\s'"]*+)"""
+_HAS_DIGIT = r"(?=[a-z_-]{0,60}+\d)"
+
+
+def _prefixed(prefix: str, rest: str) -> tuple[str, str]:
+    """Match a vendor's key, but not the same letters within a name."""
+    literal = re.escape(prefix)
+    return prefix, rf"({literal}(?<![a-z0-9_.-]{literal}){rest})"
+
+
+# (hint, pattern on folded text whose first group is the credential)
+_IN_URLS = (
+    (
+        "@",
+        r"://((?:[^\s/@:'\"]{0,200}+:(?!\d{1,5}/)[^\s'\"]{0,200}?|[^\s/@:'\"]{1,200}+))@(?![^\s/@'\"]{0,200}+@)",
+    ),
+    ("/webhook/", rf"/api/webhook/({_KEY}++)"),
+    ("/webhooks/", rf"/api/webhooks/\d++/({_KEY}++)"),
+    ("hooks.", r"hooks\.(?:nabu\.casa|slack\.com/services)/([\w/=%-]++)"),
+    ("/with/key/", rf"/with/key/({_KEY}++)"),
+    ("/api/hls/", r"/api/hls/([0-9a-f]{16,}+)"),
+    ("/private-", r"/private-([0-9a-f]{16,}+)"),
+)
+_ANYWHERE = (
+    ("bearer", r"bearer(?: |%20)((?=[a-z._~+/-]{0,19}+[0-9]|[\w.~+/-]{20})[\w.~+/=-]{6,}+)"),
+    ("eyj", rf"(eyj(?<![a-z_-]eyj){_KEY}{{8,}}+(?:\.{_KEY}*+){{0,4}}+)(?<={_KEY}{{4}}|...\.)"),
+    (":aa", rf":(?<=\d{{6}}:)(aa{_KEY}{{30,}}+)"),  # a Telegram bot
+    (" --", rf" --(?:[a-z]{{1,12}}-)?(?:password|passwd|pass|token|secret|api-?key){_ARGUMENT}"),
+    ("curl ", r""" (?:-u ?|--user[ =])['"]?[^\s:'"]{1,100}+:([^\s'"]++)"""),
+    ("sshpass", rf"sshpass -p{_ARGUMENT}"),
+    ("mosquitto_", rf" -p(?! \d{{4}}\b){_ARGUMENT}"),
+    _prefixed("hmro_", rf"{_KEY}{{20,}}+"),
+    _prefixed("sk-", rf"{_HAS_DIGIT}{_KEY}{{20,}}+"),
+    _prefixed("sk_live_", r"[a-z0-9]{16,}+"),
+    _prefixed("gh", r"[pousr]_[a-z0-9]{30,}+"),
+    _prefixed("github_pat_", r"\w{30,}+"),
+    _prefixed("glpat-", rf"{_KEY}{{20,}}+"),
+    _prefixed("xox", rf"[abeprs]-{_KEY}{{10,}}+"),
+    _prefixed("aiza", rf"{_KEY}{{35}}(?!{_KEY})"),
+    _prefixed("akia", r"[a-z0-9]{16}\b"),
+    _prefixed("ya29.", rf"{_KEY}{{20,}}+"),
+    _prefixed("gocspx-", rf"{_KEY}{{20,}}+"),
+    _prefixed("tskey-", rf"{_KEY}{{20,}}+"),
+)
+_SHORTEST = 12
+_PEM_START = re.compile(r"-----BEGIN [A-Z0-9 ]{0,40}(?:KEY|CERTIFICATE)[A-Z ]{0,10}-----")
+_PEM_LINE = re.compile(
+    r"(?:[\s'\"#]|\\[rn])*+([A-Za-z0-9+/=]{16,}+|[A-Za-z0-9+/]++=*+(?=(?:[\s'\"#]|\\[rn])*+-----END)|(?:Proc-Type|DEK-Info): [\w,-]++)"
+)
+
+_compile = cache(re.compile)
+
+
+def mask(text: str, *, in_file: bool = False) -> str:
+    """Mask all that has a credential's shape: the shape layer's one entry point."""
+    has_pairs = ":" in text or "=" in text or "</" in text
+    if len(text) < _SHORTEST and not has_pairs:
+        return text
+    folded = fold(text)
+    spans = list(pairs.find(text, folded, in_file=in_file)) if has_pairs else []
+    if len(text) >= _SHORTEST:
+        for hint, pattern in _ANYWHERE + _IN_URLS if "/" in text else _ANYWHERE:
+            if hint in folded:
+                spans += _matches(pattern, text, folded)
+        if "-----begin" in folded:
+            spans += _pem_lines(text)
+    return mask_spans(text, spans) if spans else text
+
+
+def _matches(pattern: str, text: str, folded: str) -> Iterator[Span]:
+    for match in _compile(pattern).finditer(folded):
+        start, end = match.span(1)
+        if not is_reference(text[start:end]):
+            yield start, end
+
+
+def _pem_lines(text: str) -> Iterator[Span]:
+    """Find a PEM body line by line, so that one with its end cut off is found too."""
+    for header in _PEM_START.finditer(text):
+        position = header.end()
+        while line := _PEM_LINE.match(text, position):
+            yield line.span(1)
+            position = line.end()

@@ -1,0 +1,121 @@
+"""Reads the values out of a secrets file, and from other files where those are used."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import yaml
+from homeassistant.util.yaml.loader import FastestAvailableSafeLoader
+
+from ...privacy import keys
+from ...privacy.keys import Kind
+from ...privacy.memory import Secret
+
+_INCLUDE = re.compile(r"!include +['\"]?([^\s'\"#]+)")
+_TAG = re.compile(r"!(secret|env_var) +['\"]?([\w.-]+)")
+_KEY_BEFORE = re.compile(r"([\w-]{1,80})['\"]?:[\s\[-]*$")
+_ENTRY = re.compile(r"[ \t#]*+(?:- )?['\"]?([\w.-]++)['\"]?[ \t]*+[:=](.*)")
+_NAMED_LINE = re.compile(r"[ \t-]*+([\w-]++): ++(?:\"([^\"\\]++)\"|'([^']++)'|([^\s#'\"]\S*+))")
+_INLINE_HINTS = ("passw", "token", "secret:", "key:", "code:", "psk", "webhook_id")
+_OCTAL = re.compile(r"0[0-7]+")
+
+
+@dataclass(frozen=True, slots=True)
+class Use:
+    """`key: !secret name`, or the same with `!env_var`."""
+
+    key: str | None
+    name: str
+    is_variable: bool
+
+
+def includes(text: str) -> list[str]:
+    """Return the paths that a secrets file includes."""
+    return _INCLUDE.findall(text)
+
+
+def named_values(text: str) -> list[tuple[str, str]]:
+    """Return each name with its values. A file that does not parse is read line by line."""
+    try:
+        parsed = list(_parsed_values(text))
+    except yaml.YAMLError:
+        return list(_values_by_line(text))
+    # An old value that was commented out is still in old logs.
+    comments = "\n".join(line for line in text.splitlines() if line.lstrip().startswith("#"))
+    return parsed + [pair for pair in _values_by_line(comments) if is_credential(*pair)]
+
+
+def _parsed_values(text: str) -> Iterator[tuple[str, str]]:
+    """Go by the parser's events, which neither expand aliases nor recurse."""
+    # For each open collection: its name, and in a mapping the key whose value comes next.
+    open_nodes: list[tuple[str, bool]] = []
+    key: str | None = None
+    for event in yaml.parse(text, Loader=FastestAvailableSafeLoader):
+        outer, in_mapping = open_nodes[-1] if open_nodes else ("", False)
+        name = outer if key is None or keys.kind_of(outer) is Kind.SECRET else key
+        if isinstance(event, yaml.CollectionStartEvent):
+            if len(open_nodes) > 100:
+                raise yaml.YAMLError
+            open_nodes.append((name, isinstance(event, yaml.MappingStartEvent)))
+        elif isinstance(event, yaml.CollectionEndEvent):
+            open_nodes.pop()
+        elif isinstance(event, yaml.ScalarEvent):
+            if not open_nodes and event.value:
+                raise yaml.YAMLError  # `name:value`, without the space, is one long scalar
+            if in_mapping and key is None:
+                key = event.value
+                continue
+            yield from ((name, value) for value in _as_loaded(event))
+        key = None
+
+
+def _as_loaded(event: yaml.ScalarEvent) -> Iterator[str]:
+    """Yield a value as it is written and, where that differs, as Home Assistant loads it."""
+    if event.tag == "!env_var":
+        variable, _, default = event.value.partition(" ")
+        yield os.environ.get(variable, default)
+    elif event.tag != "!include":
+        yield event.value
+        if not event.style and len(event.value) < 40 and _OCTAL.fullmatch(event.value):
+            yield str(int(event.value, 8))
+
+
+def _values_by_line(text: str) -> Iterator[tuple[str, str]]:
+    name = ""
+    for line in text.splitlines():
+        value = line.strip()
+        if entry := _ENTRY.fullmatch(line):
+            name, value = entry[1], entry[2].strip()
+        for spelling in {value, value.partition(" #")[0].rstrip()}:
+            yield name, spelling.removeprefix("- ").strip("'\"")
+        if not entry or line[0] == " ":  # may be the line of a block that has a colon in it
+            yield "", line.strip()
+
+
+def is_credential(name: str, value: str) -> bool:
+    """Tell a credential in a secrets file from a host or a name."""
+    kind = Kind.CODE if name.endswith("code") and value.isdigit() else keys.kind_of(name)
+    return keys.is_credential(kind, value)
+
+
+def uses(text: str) -> Iterator[Use]:
+    """Yield the places where a YAML file takes a value from a secret or a variable."""
+    for tag in _TAG.finditer(text):
+        key = _KEY_BEFORE.search(text, max(0, tag.start() - 120), tag.start())
+        yield Use(key[1] if key else None, tag[2], tag[1] == "env_var")
+
+
+def inline_credentials(text: str) -> Iterator[Secret]:
+    """Yield the credentials written straight into a YAML file, which a log may quote."""
+    if not any(hint in text for hint in _INLINE_HINTS):
+        return
+    for line in text.splitlines():
+        if match := _NAMED_LINE.match(line):
+            value = match[match.lastindex or 0]
+            kind = keys.kind_of(match[1])
+            is_whole = line[match.end() :].lstrip()[:1] in ("", "#") and value[0] not in "*&[{!$"
+            # Only a key that leaves no doubt, as the value will be masked everywhere.
+            is_sure = kind is Kind.SECRET or (kind is Kind.CODE and value.isdigit())
+            if is_whole and is_sure and keys.is_credential(kind, value):
+                yield Secret(value)
