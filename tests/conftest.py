@@ -7,6 +7,7 @@ from pytest_homeassistant_custom_component.common import MockConfigEntry
 from custom_components.ha_mcp_readonly.const import DOMAIN
 from custom_components.ha_mcp_readonly.sources.home import Runtime
 from custom_components.ha_mcp_readonly.tools.call import call_tool
+from tests.builder import Builder
 
 
 class Asker:
@@ -76,3 +77,9 @@ def open_home(runtime):
     return lambda user=None, **scope: runtime.async_home(
         runtime.caller(user, **scope), check_files=True
     )
+
+
+@pytest.fixture
+def build(hass):
+    """Add floors, areas, devices and entities: `build.entity("light.desk", "Desk")`."""
+    return Builder(hass)

@@ -26,8 +26,11 @@ from .times import Window, format_duration, format_time
 
 _LINE_BREAK = re.compile(r"\r\n|[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
 _BACKTICKS = re.compile("`{3,}")
-_MARKDOWN_SYNTAX = re.compile(r"[`*|]|<(?=[A-Za-z/!?])|(?<=\])[(\[]|\\(?![\w\s])|~(?=~)")
-_MARKDOWN_OPENER = re.compile(r"\s*(?:[#>]|[-+](?:\s|--)|\[[^\]]*\]:)")
+# Only what could change the meaning is escaped: an underscore inside a word, say, is harmless.
+_MARKDOWN_SYNTAX = re.compile(
+    r"[`*|]|<(?=[^\s=<])|[(\[](?<=\].)|\\(?![^\W_]|\s)|~(?=~)|_(?<![^\W_]_)"
+)
+_MARKDOWN_OPENER = re.compile(r"^(\d+(?=[.)](?:\s|$))|(?=[#>]|[-+](?:[\s-]|$)|\[[^\]]*\]:))")
 
 
 def to_text(answer: object) -> str:
@@ -210,8 +213,8 @@ class _Writer:
 
     def _line(self, text: str, depth: int = 0) -> str:
         if self._markdown:
-            guard = "\\" if _MARKDOWN_OPENER.match(text) else ""
-            return f"{'  ' * depth}- {guard}{text.lstrip()}"
+            guarded = _MARKDOWN_OPENER.sub(r"\1\\", text.lstrip(), count=1)
+            return f"{'  ' * depth}- {guarded}"
         return "  " * depth + (f"\\{text}" if text.startswith(("#", "```")) else text)
 
     def _cell(self, value: object) -> str:

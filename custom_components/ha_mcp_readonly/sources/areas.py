@@ -28,13 +28,17 @@ def area_name(home: Home, area_id: str | None) -> str | None:
     return area.name if area else None
 
 
+def floor_name(home: Home, area_id: str | None) -> str | None:
+    """Return the name of an area's floor, if it is on one."""
+    area = ar.async_get(home.hass).async_get_area(area_id) if area_id else None
+    floor = fr.async_get(home.hass).async_get_floor(area.floor_id or "") if area else None
+    return floor.name if floor else None
+
+
 def area_heading(home: Home, area_id: str | None) -> str:
     """Return `Kitchen (Ground)`: the area with its floor."""
-    area = ar.async_get(home.hass).async_get_area(area_id) if area_id else None
-    if area is None:
-        return NO_AREA
-    floor = fr.async_get(home.hass).async_get_floor(area.floor_id) if area.floor_id else None
-    return f"{area.name} ({floor.name})" if floor else area.name
+    name, floor = area_name(home, area_id) or NO_AREA, floor_name(home, area_id)
+    return f"{name} ({floor})" if floor else name
 
 
 def area_words(home: Home) -> dict[str, str]:

@@ -139,3 +139,24 @@ def _details(home: Home, state: State) -> dict[str, str] | None:
         for attribute, name, write in _KEY_ATTRIBUTES.get(state.domain, ())
         if (value := state.attributes.get(attribute)) is not None
     } or None
+
+
+def state_with_unit(home: Home, card: Card) -> str:
+    """Return `21.4 °C`."""
+    unit = unit_of(home.hass.states.get(card.entity_id))
+    return f"{state_text(home, card)} {unit}" if unit else state_text(home, card)
+
+
+def visible_states(home: Home, domain: str) -> list[State]:
+    """Return one domain's visible states, by id. Their values are not yet redacted."""
+    states = (
+        state for state in home.hass.states.async_all(domain) if home.can_see(state.entity_id)
+    )
+    return sorted(states, key=lambda state: state.entity_id)
+
+
+async def async_entities_in_state(home: Home, value: str) -> list[Card]:
+    """Return the visible entities in a fixed state, such as `unavailable`."""
+    cards = (await async_entity_index(home)).cards
+    ids = [state.entity_id for state in home.hass.states.async_all() if state.state == value]
+    return await async_visible_cards(home, filter(None, map(cards.get, ids)))

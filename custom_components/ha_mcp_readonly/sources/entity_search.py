@@ -49,8 +49,8 @@ async def async_search(
     if hits := await _ranked(home, found, said, words):
         return hits
     found = list(cards)
+    known = index.vocabulary.union(*(text.split() for text in areas.values()))
     for word in words:
-        known = index.vocabulary.union(*(text.split() for text in areas.values()))
         spellings = [f" {near} " for near in await _near_words(word, known)]
         found = _with_word(found, [*_forms(word), *spellings], areas)
     return [Hit(hit.card, Closeness.MISSPELT) for hit in await _ranked(home, found, said, words)]
@@ -111,14 +111,16 @@ async def _ranked(
 
 async def _near_words(word: str, known: Collection[str]) -> list[str]:
     """Return the known words that are one slip of the hand from `word`."""
-    if len(word) < _SHORTEST_CORRECTED or not word.isalpha():
+    if not word.isalpha():
         return []
     near: list[str] = []
     async for batch in slices(known, 2_000):
         near += [
             other
             for other in batch
-            if abs(len(other) - len(word)) <= 1 and _one_edit_apart(word, other)
+            if len(other) >= _SHORTEST_CORRECTED
+            and abs(len(other) - len(word)) <= 1
+            and _one_edit_apart(word, other)
         ]
     return near
 

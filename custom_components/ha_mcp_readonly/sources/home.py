@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Container, Iterable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, cast
 
 from homeassistant.auth.models import User
 from homeassistant.config_entries import ConfigEntry
-from homeassistant.core import HomeAssistant
+from homeassistant.core import CoreState, HomeAssistant
 
 from ..answers.errors import SourceError
 from ..privacy.caller import Caller
@@ -71,6 +72,16 @@ class Home:
         """Whether the entity may appear in an answer. It need not exist."""
         return self.scope.includes(entity_id)
 
+    @property
+    def config_dir(self) -> Path:
+        """The config folder."""
+        return Path(self.hass.config.config_dir)
+
+    @property
+    def is_starting(self) -> bool:
+        """Whether Home Assistant is still setting integrations up."""
+        return self.hass.state in (CoreState.not_running, CoreState.starting)
+
     def has(self, integration: str) -> bool:
         """Whether an integration is set up."""
         return integration in self.hass.config.components
@@ -78,7 +89,7 @@ class Home:
     def require(self, integration: str) -> None:
         """Fail with the reason when an optional integration is not set up."""
         if not self.has(integration):
-            state = "is not set up" if self.hass.is_running else "has not started yet"
+            state = "has not started yet" if self.is_starting else "is not set up"
             raise SourceError(f"This needs the {integration} integration, which {state}.")
 
     def safe_data(self, value: object, key: str | None = None) -> Any:

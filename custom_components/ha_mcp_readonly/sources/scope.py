@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container
+from itertools import pairwise
 from typing import Any
 
 from homeassistant.core import HomeAssistant
@@ -66,7 +67,7 @@ class Scope:
         def masked(match: re.Match[str]) -> str:
             # Any two neighbours can be an id, as in `states.light.porch.state`.
             parts = match[0].lower().split(".")
-            ids = (f"{domain}.{name}" for domain, name in zip(parts, parts[1:], strict=False))
+            ids = (f"{domain}.{name}" for domain, name in pairwise(parts))
             return HIDDEN if any(id_ not in known and self.hides(id_) for id_ in ids) else match[0]
 
         return _DOTTED_NAME.sub(masked, text)

@@ -90,6 +90,8 @@ async def _run(runtime: Runtime, caller: Caller, tool: Tool, arguments: Mapping[
     try:
         async with asyncio.timeout(DEADLINE_SECONDS) as deadline, runtime.shared(_call_slots):
             home = await runtime.async_home(caller, check_files=tool.access is Access.ADMIN)
+            if home.is_starting:
+                notes.append("Home Assistant is still starting, so things may be missing.")
             answer = await tool.handler(home, **tool.parse(known))
     except Exception as err:  # noqa: BLE001 - the one boundary: a bug fails this call alone
         error = _explained(err, tool, home, timed_out=deadline.expired())

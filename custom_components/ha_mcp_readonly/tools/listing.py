@@ -8,6 +8,14 @@ from .tool import Access
 
 
 @dataclass(frozen=True, slots=True)
+class Listed:
+    """Rows, with what should be said of those that are not there."""
+
+    rows: Sequence[object]
+    notes: Sequence[str]
+
+
+@dataclass(frozen=True, slots=True)
 class Listing:
     """`rows` returns every record in a stable order; `list_items` filters and pages them.
 
@@ -15,5 +23,5 @@ class Listing:
     """
 
     kind: str
-    rows: Callable[[Home], Awaitable[Sequence[object]]]
+    rows: Callable[[Home], Awaitable[Sequence[object] | Listed]]
     access: Access = Access.ANY_USER

@@ -1,0 +1,1 @@
+"""What the home holds now: places, devices, integrations, actions and notices."""

@@ -1,0 +1,40 @@
+"""The `get_device` tool."""
+
+from dataclasses import dataclass
+
+import voluptuous as vol
+
+from ...answers.records import Bare
+from ...sources.home import Home
+from ...sources.inventory.device_automations import DeviceAutomations, async_device_automations
+from ...sources.inventory.devices import DeviceDetails, async_device_details
+from ...sources.names import async_resolve_device
+from ..arguments import Text
+from ..tool import Access, tool
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Device:
+    """A device, and what automations can do with it."""
+
+    device: DeviceDetails
+    automations: Bare[list[DeviceAutomations]]
+    notes: Bare[list[str]]
+
+
+@tool(
+    "One device: hardware, parent and children, signal, its entities' states, and its device "
+    "triggers, conditions and actions.",
+    {vol.Required("device", description="Id or name, or one of its entity ids"): Text()},
+    access=Access.ANY_USER,
+    example={"device": "light.kitchen_ceiling"},
+)
+async def get_device(home: Home, *, device: str) -> Device:
+    """Describe a device; Home Assistant keeps its automations for administrators."""
+    found = await async_resolve_device(home, device)
+    automations, notes = (
+        await async_device_automations(home, found) if home.caller.full_access else ([], [])
+    )
+    return Device(
+        device=await async_device_details(home, found), automations=automations, notes=notes
+    )

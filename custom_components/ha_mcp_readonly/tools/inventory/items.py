@@ -1,0 +1,143 @@
+"""The `list_items` tool."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import voluptuous as vol
+
+from ...answers.errors import BadArgumentError, NotAllowedError
+from ...answers.records import Bare, Page, is_record, layout
+from ...answers.text import plain
+from ...answers.wording import counted
+from ...sources.areas import resolve_area
+from ...sources.home import Home
+from ...sources.inventory import (
+    backups,
+    devices,
+    extensions,
+    integrations,
+    notices,
+    people,
+    places,
+    system,
+)
+from ...sources.matching import has_words
+from ...sources.pacing import slices
+from ..arguments import Choice, Text, paging
+from ..config.listings import LISTINGS as CONFIG_LISTINGS
+from ..listing import Listed, Listing
+from ..tool import Access, tool
+
+
+async def _async_repairs(home: Home) -> Listed:
+    repairs = await notices.async_repairs(home)
+    _, ignored = notices.open_issues(home)
+    return Listed(repairs, [f"{counted(ignored, 'ignored repair')} left out."] if ignored else [])
+
+
+async def _async_backups(home: Home) -> Listed:
+    found, failures = await backups.async_backups(home)
+    schedule = backups.backup_schedule(home)
+    last = plain(schedule.last_completed) if schedule.last_completed else "never"
+    return Listed(found, [*failures, f"Automatic backups: {schedule.recurrence}; last: {last}."])
+
+
+_LISTINGS = {
+    listing.kind: listing
+    for listing in (
+        Listing("areas", places.async_areas),
+        Listing("floors", places.async_floors),
+        Listing("labels", places.async_labels),
+        Listing("categories", places.async_categories),
+        Listing("devices", devices.async_devices),
+        Listing("integrations", integrations.async_entries),
+        *CONFIG_LISTINGS,
+        Listing("themes", extensions.async_themes),
+        Listing("persons", people.async_persons),
+        Listing("zones", people.async_zones),
+        Listing("tags", people.async_tags, Access.ADMIN),
+        Listing("users", people.async_users, Access.ADMIN),
+        Listing("pipelines", system.async_pipelines),
+        Listing("events", system.async_events, Access.ADMIN),
+        Listing("notifications", notices.async_notifications),
+        Listing("repairs", _async_repairs),
+        Listing("updates", notices.async_updates),
+        Listing("backups", _async_backups, Access.ADMIN),
+        Listing("apps", extensions.async_apps, Access.ADMIN),
+        Listing("custom", extensions.async_custom, Access.ADMIN),
+    )
+}
+_OTHER_NAMES = {
+    "rooms": "areas",
+    "people": "persons",
+    "addons": "apps",
+    "hacs": "custom",
+    "custom_components": "custom",
+    "config_entries": "integrations",
+    "issues": "repairs",
+}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Items:
+    """One page of one kind."""
+
+    items: Bare[Page[object]]
+    notes: Bare[list[str]]
+
+
+@tool(
+    "List things other than entities, a line each. apps are add-ons; custom is HACS and "
+    "hand-installed integrations.",
+    {
+        vol.Required("kind"): Choice(_LISTINGS, _OTHER_NAMES),
+        vol.Optional("query", description="Words that a line must hold"): Text(),
+        vol.Optional("area"): Text(),
+        **paging(100),
+    },
+    access=Access.ANY_USER,
+    example={"kind": "areas"},
+)
+async def list_items(
+    home: Home,
+    *,
+    kind: str,
+    limit: int,
+    offset: int,
+    query: str | None = None,
+    area: str | None = None,
+) -> Items:
+    """Read one kind, then filter and page it."""
+    listing = _LISTINGS[kind]
+    if listing.access is Access.ADMIN and not home.caller.full_access:
+        raise NotAllowedError(f"Listing {kind} needs an administrator with full scope.")
+    listed = await listing.rows(home)
+    rows, notes = (listed.rows, [*listed.notes]) if isinstance(listed, Listed) else (listed, [])
+    if area:
+        rows = _in_area(home, kind, rows, area, notes)
+    if query:
+        rows = [r async for batch in slices(rows, 50) for r in batch if has_words(_words(r), query)]
+    return Items(items=Page.of(rows, limit, offset), notes=notes)
+
+
+def _in_area(
+    home: Home, kind: str, rows: Sequence[Any], area: str, notes: list[str]
+) -> Sequence[object]:
+    if rows and not hasattr(rows[0], "area_id"):
+        raise BadArgumentError(f"{kind} are not in areas. Leave area out.")
+    match = resolve_area(home, area)
+    notes.extend(filter(None, [match.note]))
+    if unplaced := sum(row.area_id is None for row in rows):
+        notes.append(f"{unplaced} with no area left out.")
+    return [row for row in rows if row.area_id in match.area_ids]
+
+
+def _words(value: Any) -> str:
+    """Return a row's values, and the names of its flags that are set."""
+    if isinstance(value, list | tuple):
+        return " ".join(map(_words, value))
+    if not is_record(value):
+        return plain(value)
+    fields = ((name, getattr(value, name)) for name, _ in layout(type(value)))  # type: ignore[arg-type]
+    return " ".join(name if item is True else _words(item) for name, item in fields if item)

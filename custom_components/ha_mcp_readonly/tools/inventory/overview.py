@@ -1,0 +1,15 @@
+"""The `get_overview` tool."""
+
+from ...sources.home import Home
+from ...sources.inventory.overview import Overview, async_overview
+from ..tool import Access, tool
+
+
+@tool(
+    "Start here. Version, local time, units, floors and areas, counts, who is home, and what "
+    "needs attention.",
+    access=Access.ANY_USER,
+)
+async def get_overview(home: Home) -> Overview:
+    """Sum up the home."""
+    return await async_overview(home)

@@ -1,0 +1,163 @@
+"""The `search_entities` tool."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any
+
+import voluptuous as vol
+
+from ...answers.records import Bare, Page
+from ...answers.wording import counted
+from ...sources.areas import area_heading, floor_name
+from ...sources.entities import EntityLine, async_entities_in_state, entity_line, state_text
+from ...sources.entity_index import Card, async_entity_index
+from ...sources.entity_search import Closeness, async_search
+from ...sources.home import Home
+from ...sources.inventory.devices import name_of_device
+from ...sources.inventory.entity_filter import EntityFilter
+from ...sources.matching import has_words
+from ...sources.pacing import slices
+from ..arguments import Boolean, Choice, ListOf, Text, paging
+from ..tool import Access, tool
+
+_GROUPINGS: dict[str, Callable[[Home, Card], str | None]] = {
+    "domain": lambda _, card: card.domain,
+    "area": lambda home, card: area_heading(home, card.area_id),
+    "floor": lambda home, card: floor_name(home, card.area_id),
+    "device": lambda home, card: name_of_device(home, card.device_id),
+    "integration": lambda _, card: card.integration,
+    "device_class": lambda _, card: card.device_class,
+    "state": state_text,
+}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class GroupCount:
+    """How many entities share a value."""
+
+    name: Bare[str]
+    entities: Bare[int]
+    unavailable: int | None
+    unknown: int | None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Found:
+    """The entities that match, or their counts."""
+
+    entities: Bare[Page[EntityLine] | None] = None
+    groups: Bare[Page[GroupCount] | None] = None
+    notes: Bare[list[str]]
+
+
+@tool(
+    "Find entities and their present states, a line each, grouped by room. Filters combine. "
+    "group_by gives counts instead.",
+    {
+        vol.Optional("query", description="Words of a name, alias or id"): Text(),
+        vol.Optional("domain"): ListOf(Text(), 20),
+        vol.Optional("area", description="Area or floor, or none"): Text(),
+        vol.Optional("label"): Text(),
+        vol.Optional("device_class"): Text(),
+        vol.Optional("state"): Text(),
+        vol.Optional("integration"): Text(),
+        vol.Optional("exposed", description="To a voice assistant"): Boolean(),
+        vol.Optional("group_by"): Choice(_GROUPINGS, {"room": "area"}),
+        vol.Optional("include_disabled"): Boolean(),
+        **paging(60),
+    },
+    access=Access.ANY_USER,
+    example={"domain": ["light"], "area": "Kitchen"},
+)
+async def search_entities(
+    home: Home,
+    *,
+    limit: int,
+    offset: int,
+    query: str | None = None,
+    group_by: str | None = None,
+    include_disabled: bool = False,
+    **filters: Any,
+) -> Found:
+    """Filter, search, then list or count."""
+    index = await async_entity_index(home)
+    wanted = EntityFilter(**filters)
+    cards = await wanted.async_apply(home, index, wanted.in_area(home, index))
+    notes = wanted.notes
+    if query:
+        hits = await async_search(home, index, query, cards)
+        if hits and hits[0].closeness is Closeness.MISSPELT:
+            notes.append("Nothing is spelt that way; these are close.")
+        cards = [hit.card for hit in hits]
+    if not include_disabled and (wanted.state or "").lower() != "disabled":
+        enabled = [card for card in cards if not card.disabled]
+        if left_out := len(cards) - len(enabled):
+            notes.append(f"{counted(left_out, 'disabled entity')} left out: include_disabled=true.")
+        cards = enabled
+    if unplaced := await wanted.async_unplaced_note(home, index):
+        notes.append(unplaced)
+    if group_by:
+        groups = await _async_count(home, cards, group_by)
+        return Found(groups=Page.of(groups, limit, offset), notes=notes)
+    if not query:
+        is_listing = not (wanted.device_class or wanted.state or wanted.label or include_disabled)
+        cards = _by_room(home, _primary(cards, notes) if is_listing else cards)
+    lines = await _async_lines(home, cards[offset : offset + limit], query)
+    return Found(entities=Page(lines, len(cards), offset), notes=notes)
+
+
+def _primary(cards: list[Card], notes: list[str]) -> list[Card]:
+    """Leave diagnostic and hidden entities out, unless they are all there is."""
+    primary = [card for card in cards if not card.secondary]
+    if primary and (left_out := len(cards) - len(primary)):
+        notes.append(
+            f"{counted(left_out, 'diagnostic or hidden entity')} left out: "
+            "add a query or device_class to see them."
+        )
+    return primary or cards
+
+
+def _by_room(home: Home, cards: list[Card]) -> list[Card]:
+    heading = cache(partial(area_heading, home))
+    rooms: dict[str | None, list[Card]] = {}
+    for card in sorted(cards, key=lambda card: card.entity_id):
+        rooms.setdefault(card.area_id, []).append(card)
+    order = sorted(rooms, key=lambda area_id: (area_id is None, heading(area_id)))
+    return [card for area_id in order for card in rooms[area_id]]
+
+
+async def _async_lines(home: Home, cards: list[Card], query: str | None) -> list[EntityLine]:
+    """Describe one page. Rooms come in the order of their best match."""
+    rooms = {area_id: at for at, area_id in enumerate(dict.fromkeys(c.area_id for c in cards))}
+    return [
+        entity_line(home, card, grouped=True, alias=_matched_alias(card, query))
+        async for batch in slices(sorted(cards, key=lambda card: rooms[card.area_id]), 100)
+        for card in batch
+    ]
+
+
+def _matched_alias(card: Card, query: str | None) -> str | None:
+    if not (query and card.aliases) or has_words(card.name, query):
+        return None
+    return next((alias for alias in card.aliases if has_words(alias, query)), None)
+
+
+async def _async_count(home: Home, cards: list[Card], group_by: str) -> list[GroupCount]:
+    group_of = _GROUPINGS[group_by]
+    groups = {
+        card.entity_id: group_of(home, card) or "none"
+        async for batch in slices(cards)
+        for card in batch
+    }
+    down, unknown = [
+        Counter(groups.get(card.entity_id) for card in await async_entities_in_state(home, state))
+        for state in ("unavailable", "unknown")
+    ]
+    return [
+        GroupCount(
+            name=name, entities=n, unavailable=down[name] or None, unknown=unknown[name] or None
+        )
+        for name, n in sorted(Counter(groups.values()).items(), key=lambda p: (-p[1], p[0]))
+    ]

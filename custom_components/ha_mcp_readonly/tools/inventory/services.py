@@ -1,0 +1,106 @@
+"""The `get_services` tool."""
+
+from dataclasses import dataclass
+from itertools import groupby
+
+import voluptuous as vol
+
+from ...answers.records import Bare, Page
+from ...answers.wording import some
+from ...sources.home import Home
+from ...sources.inventory.companion import CompanionApp, companion_apps
+from ...sources.inventory.descriptions import Described, Descriptions, Kind, async_descriptions
+from ...sources.matching import has_words, near_names, not_found
+from ...sources.pacing import slices
+from ..arguments import Choice, Text, paging
+from ..tool import Access, tool
+
+_MOST_IN_FULL = 4
+_NAMES_PER_DOMAIN = 25
+_PHONE_WORDS = "phone tablet mobile companion app commands notify notification"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class DomainNames:
+    """What one integration offers."""
+
+    domain: Bare[str]
+    names: Bare[str]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Services:
+    """Every name by domain, or the matches of a query."""
+
+    domains: Bare[Page[DomainNames] | None] = None
+    matches: Bare[Page[Described] | None] = None
+    companion_apps: list[CompanionApp] | None = None
+    notes: Bare[list[str]]
+
+
+@tool(
+    "The actions (services), triggers or conditions that can be written in this home, with their "
+    "fields; also phones' notify actions and commands. Runs none.",
+    {
+        vol.Optional(
+            "query", description="A name such as light.turn_on, a domain, or words"
+        ): Text(),
+        vol.Optional("kind", default=Kind.ACTIONS): Choice(Kind, {"services": Kind.ACTIONS}),
+        **paging(100),
+    },
+    access=Access.ANY_USER,
+    example={"query": "cover.set_cover_position"},
+)
+async def get_services(
+    home: Home, *, kind: Kind, limit: int, offset: int, query: str | None = None
+) -> Services:
+    """List names, or describe the matches: in full when they are few."""
+    descriptions = await async_descriptions(home, kind)
+    if not query:
+        domains = Page.of(_by_domain(descriptions.names), limit, offset)
+        return Services(domains=domains, notes=["Send a domain or a name as query for its fields."])
+    names = await _async_matching(descriptions, query)
+    apps = [
+        app
+        for app in (companion_apps(home) if kind is Kind.ACTIONS else ())
+        if has_words(f"{app.action} {app.device} {app.system} {_PHONE_WORDS}", query)
+    ]
+    if not names and not apps:
+        near = near_names(query, descriptions.names)
+        raise not_found(kind.removesuffix("s"), query, near, "Send no query to list all.")
+    in_full = len(names) <= _MOST_IN_FULL
+    shown = names[offset : offset + limit]
+    await descriptions.async_load_texts(shown)
+    matches = [descriptions.describe(name, in_full=in_full) for name in shown]
+    notes = [] if in_full else ["Send one name as query to see what its fields take."]
+    if apps:
+        notes.append("A command goes in `message`, and its keys in `data`. Apps may lack some.")
+    return Services(matches=Page(matches, len(names), offset), companion_apps=apps, notes=notes)
+
+
+def _by_domain(names: list[str]) -> list[DomainNames]:
+    return [
+        DomainNames(
+            domain=domain,
+            names=some([name.partition(".")[2] or name for name in own], _NAMES_PER_DOMAIN),
+        )
+        for domain, own in groupby(names, lambda name: name.partition(".")[0])
+    ]
+
+
+async def _async_matching(descriptions: Descriptions, query: str) -> list[str]:
+    """Try the whole name, a domain, words of names, and last the words of descriptions."""
+    wanted, names = query.lower(), descriptions.names
+    if "." in wanted and wanted in names:
+        return [wanted]
+    if of_domain := [name for name in names if name.partition(".")[0] == wanted]:
+        return of_domain
+    if by_name := [n async for batch in slices(names) for n in batch if has_words(n, query)]:
+        return by_name
+    await descriptions.async_load_texts(names)
+    return [
+        name
+        async for batch in slices(names, 50)
+        for name in batch
+        if has_words(f"{name} {descriptions.prose(name)}", query)
+    ]

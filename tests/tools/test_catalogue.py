@@ -1,0 +1,56 @@
+"""Every tool's definition suits the strictest clients."""
+
+import json
+import re
+
+import pytest
+
+from custom_components.ha_mcp_readonly.tools.catalogue import CATALOGUE
+from custom_components.ha_mcp_readonly.tools.prompts import INSTRUCTIONS, PROMPTS
+
+each_tool = pytest.mark.parametrize("tool", CATALOGUE.values(), ids=list(CATALOGUE))
+
+
+def test_all_definitions_fit_their_budget():
+    definitions = [
+        {"name": tool.name, "description": tool.description, "inputSchema": tool.input_schema}
+        for tool in CATALOGUE.values()
+    ]
+    assert len(definitions) == 27
+    assert len(json.dumps(definitions, separators=(",", ":"))) <= 20_000
+    assert len(INSTRUCTIONS) < 2048
+
+
+@each_tool
+def test_name_and_description_survive_clients_limits(tool):
+    assert re.fullmatch(r"[A-Za-z0-9_-]{1,64}", f"mcp__home-assistant-readonly__{tool.name}")
+    assert 0 < len(tool.description) < 2048
+
+
+@each_tool
+def test_schema_is_plain(tool):
+    schema = tool.input_schema
+    assert set(schema.get("required", ())) <= set(schema["properties"])
+    for each in schema["properties"].values():
+        assert set(each) <= {"type", "description", "enum", "items"}
+        assert each["type"] in ("string", "integer", "boolean", "array")
+        assert each["type"] != "array" or each["items"]["type"] == "string"
+
+
+@each_tool
+def test_example_is_a_valid_call(tool):
+    known, notes = tool.sort_arguments(tool.example)
+    assert not notes
+    assert tool.parse(known).keys() >= tool.example.keys()
+
+
+def test_instructions_prompts_and_descriptions_name_real_tools():
+    texts = [
+        INSTRUCTIONS,
+        *(prompt.text(dict.fromkeys(prompt.arguments, "x")) for prompt in PROMPTS.values()),
+        *(tool.description for tool in CATALOGUE.values()),
+    ]
+    verbs = "|".join({name.partition("_")[0] for name in CATALOGUE})
+    named = set(re.findall(rf"\b(?:{verbs})_\w+", " ".join(texts)))
+    assert named
+    assert named <= set(CATALOGUE)

@@ -1,0 +1,115 @@
+"""Times as people and models write them."""
+
+from contextlib import suppress
+from datetime import UTC, timedelta
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from custom_components.ha_mcp_readonly.answers.errors import BadArgumentError
+from custom_components.ha_mcp_readonly.answers.times import format_time
+from custom_components.ha_mcp_readonly.tools.times import parse_moment, parse_window
+
+DAY = timedelta(days=1)
+
+
+@pytest.fixture
+async def monday_after_clock_change(hass, freezer):
+    """12:00 in Warsaw, the day after summer time began."""
+    await hass.config.async_set_time_zone("Europe/Warsaw")
+    freezer.move_to("2027-03-29T10:00:00Z")
+
+
+@pytest.mark.usefixtures("monday_after_clock_change")
+@pytest.mark.parametrize(
+    ("text", "moment"),
+    [
+        ("2026-07-01T08:00", "2026-07-01T08:00:00+02:00"),
+        ("2026-07-01 8:00", "2026-07-01T08:00:00+02:00"),
+        ("2027-01-05t20:00z", "2027-01-05T21:00:00+01:00"),
+        ("2027-01-05 20:00:00+05:30", "2027-01-05T15:30:00+01:00"),
+        ("2027-01-05 20:00 UTC", "2027-01-05T21:00:00+01:00"),
+        ("2027/1/5", "2027-01-05T00:00:00+01:00"),
+        ("Jan 5, 2027 9pm", "2027-01-05T21:00:00+01:00"),
+        ("25.01.2027", "2027-01-25T00:00:00+01:00"),
+        ("1/25/2027", "2027-01-25T00:00:00+01:00"),
+        ("1800000000", "2027-01-15T09:00:00+01:00"),
+        ("now", "2027-03-29T12:00:00+02:00"),
+        ("48h", "2027-03-27T11:00:00+01:00"),
+        ("1h30m", "2027-03-29T10:30:00+02:00"),
+        ("2 Hours ago", "2027-03-29T10:00:00+02:00"),
+        ("last hour", "2027-03-29T11:00:00+02:00"),
+        ("now-15m", "2027-03-29T11:45:00+02:00"),
+        ("in 1 day", "2027-03-30T12:00:00+02:00"),
+        ("Yesterday at 21:04", "2027-03-28T21:04:00+02:00"),
+        ("21:04", "2027-03-28T21:04:00+02:00"),
+        ("12am", "2027-03-29T00:00:00+02:00"),
+        ("friday", "2027-03-26T00:00:00+01:00"),
+    ],
+)
+def test_a_time_is_read_in_the_homes_zone(text, moment):
+    assert format_time(parse_moment(text)) == moment
+
+
+@pytest.mark.usefixtures("monday_after_clock_change")
+class TestWindows:
+    def test_yesterday_is_that_day_however_long(self):
+        window = parse_window("yesterday", None, DAY)
+        assert str(window) == "2027-03-28T00:00:00+01:00 to 2027-03-29T00:00:00+02:00"
+        assert window.duration == timedelta(hours=23)
+
+    def test_today_stops_at_the_present(self):
+        assert parse_window("today", None, DAY).duration == timedelta(hours=12)
+
+    def test_a_date_as_the_end_includes_that_day(self):
+        assert parse_window("2027-01-05", "2027-01-05", DAY).duration == DAY
+
+    def test_spans_count_ahead_for_the_future(self):
+        window = parse_window(None, "7d", DAY, future=True)
+        assert str(window) == "2027-03-29T12:00:00+02:00 to 2027-04-05T12:00:00+02:00"
+
+    def test_an_end_before_the_start_is_refused(self):
+        with pytest.raises(BadArgumentError, match="must be before end"):
+            parse_window("1h", "2h", DAY)
+
+
+def test_an_ambiguous_date_is_refused_with_the_cause():
+    with pytest.raises(BadArgumentError, match="day/month or month/day"):
+        parse_moment("01/02/2027")
+
+
+@pytest.mark.parametrize("text", ["soon", "5ms", "25:00", "2027-02-30", "999999999y", "0001-01-01"])
+def test_nonsense_is_refused_with_the_forms(text):
+    with pytest.raises(BadArgumentError, match="Send an ISO time"):
+        parse_moment(text)
+
+
+PIECES = [
+    "1",
+    "12",
+    "2027",
+    "99",
+    "-",
+    "+",
+    ":",
+    " ",
+    ".",
+    "/",
+    "T",
+    "Z",
+    "h",
+    "d",
+    "am",
+    "ago",
+    "now",
+]
+
+
+@settings(derandomize=True, max_examples=500, deadline=None)
+@given(st.lists(st.sampled_from(PIECES) | st.text(max_size=2), max_size=10).map("".join))
+def test_any_text_is_a_showable_time_or_a_refusal(text):
+    with suppress(BadArgumentError):
+        moment = parse_moment(text)
+        assert moment.tzinfo is UTC
+        assert format_time(moment)
