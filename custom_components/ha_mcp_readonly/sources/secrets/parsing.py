@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import yaml
-from homeassistant.util.yaml.loader import FastestAvailableSafeLoader
 
 from ...privacy import keys
 from ...privacy.keys import Kind
@@ -51,7 +50,7 @@ def _parsed_values(text: str) -> Iterator[tuple[str, str]]:
     # For each open collection: its name, and in a mapping the key whose value comes next.
     open_nodes: list[tuple[str, bool]] = []
     key: str | None = None
-    for event in yaml.parse(text, Loader=FastestAvailableSafeLoader):
+    for event in yaml.parse(text, Loader=yaml.CSafeLoader):
         outer, in_mapping = open_nodes[-1] if open_nodes else ("", False)
         name = outer if key is None or keys.kind_of(outer) is Kind.SECRET else key
         if isinstance(event, yaml.CollectionStartEvent):
