@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
-from ...sources.config.definition import Definition
 from ...sources.config.lookup import is_visible
 from ...sources.pacing import slices
 from .index import ReferenceIndex, Thing, Use
@@ -89,12 +88,12 @@ def _macro_fault(index: ReferenceIndex, target: str) -> str | None:
 
 
 async def async_broken(
-    index: ReferenceIndex, only: Callable[[Definition], bool] = lambda _definition: True
+    index: ReferenceIndex, only: Callable[[Use], bool] = lambda _use: True
 ) -> Broken:
-    """Check every reference, or those of the definitions that `only` accepts."""
+    """Check every reference, or those that `only` accepts."""
 
     def counts(use: Use) -> bool:
-        return only(use.definition) and is_visible(index.home, use.definition)
+        return only(use) and is_visible(index.home, use.definition)
 
     groups = [uses for part in index.parts for uses in part.uses.values()]
     groups += [[use] for part in index.parts for use in part.by_name]

@@ -132,10 +132,17 @@ class ReferenceIndex:
         )
 
     def is_hidden(self, reference: Reference) -> bool:
-        """Whether a reference names an entity that is out of the caller's sight."""
-        if self.home.scope.is_everything or reference.kind not in (Kind.ENTITY, Kind.ACTION):
+        """Whether a reference names something that is out of the caller's sight."""
+        return self.is_hidden_thing(Thing(reference.kind, reference.target))
+
+    def is_hidden_thing(self, thing: Thing) -> bool:
+        """Whether a thing exists and is out of the caller's sight."""
+        if self.home.scope.is_everything:
             return False
-        return self.home.scope.hides(self.things.entity_id(reference.target) or reference.target)
+        if thing.kind is Kind.DEVICE:
+            return self.things.hides_device(thing.id)
+        entity_id = self.things.script_entity(thing.id) or self.things.entity_id(thing.id)
+        return entity_id is not None and not self.home.can_see(entity_id)
 
     def is_inactive(self, use: Use) -> bool:
         """Whether a use stands in a step, an automation or a helper that is switched off."""

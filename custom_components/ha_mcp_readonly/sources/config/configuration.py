@@ -45,8 +45,10 @@ class Part:
 class Configuration:
     """All definitions, whoever asks: `lookup.py` narrows them to what a caller may see."""
 
-    def __init__(self, parts: list[Part], problems: Iterable[Unreadable]) -> None:
+    def __init__(self, parts: list[Part], problems: Iterable[Unreadable], files: list[str]) -> None:
         self.parts = parts
+        self.files = files
+        """The YAML files that it was read from."""
         self._problems = list(problems)
 
     def __iter__(self) -> Iterator[Definition]:
@@ -77,7 +79,7 @@ class _Keeper:
         self._files = ConfigFiles(runtime.hass.config.config_dir)
         self._shelf: Shelf | None = None
         self._parts: dict[_Maker, Part] = {}
-        self._current = Configuration([], ())
+        self._current = Configuration([], (), [])
         self._turn = asyncio.Lock()
         # A cancelled call gives up its turn while its thread is still at work.
         self._working = threading.Lock()
@@ -99,7 +101,9 @@ class _Keeper:
                 made = make(shelf, sources[make])
                 self._parts[make] = _renewed(self._parts.get(make), sources[make], made)
             if stale:
-                self._current = Configuration(list(self._parts.values()), shelf.root.problems)
+                self._current = Configuration(
+                    list(self._parts.values()), shelf.root.problems, self._files.names()
+                )
             self._shelf = shelf
             return self._current
 

@@ -24,7 +24,7 @@ class DefinitionKind(StrEnum):
     INTEGRATION = "integration"
 
 
-@dataclass(frozen=True, slots=True, kw_only=True, eq=False)
+@dataclass(frozen=True, slots=True, kw_only=True, eq=False, weakref_slot=True)
 class Definition:
     """Not redacted: `shown.py` gives the forms that may go into an answer."""
 
@@ -59,6 +59,13 @@ class Definition:
     def label(self) -> str:
         """What answers call it. Sent back as an `item`, this finds it again."""
         return self.entity_id or f"{self.kind}:{self.id or self.name}"
+
+    @property
+    def ids(self) -> tuple[str | None, ...]:
+        """The ids that a caller may send for it: `use_blueprint` leaves out a path's first part."""
+        if self.kind is DefinitionKind.BLUEPRINT:
+            return self.id, str(self.id).partition("/")[2]
+        return (self.id,)
 
     @property
     def blueprint(self) -> str | None:

@@ -80,6 +80,10 @@ class ConfigFiles:
         path = Path(os.path.normpath(self.folder / path))
         return str(path.relative_to(self.folder) if path.is_relative_to(self.folder) else path)
 
+    def names(self) -> list[str]:
+        """Return the name of every file that is loaded."""
+        return [path.removeprefix(f"{self.folder}/") for path in self._loaded]
+
     def load(self, path: Path | str) -> Loaded:
         """Return a file with its includes in place. `!secret` and `!input` stay as tags."""
         key = os.path.normpath(self.folder / path)

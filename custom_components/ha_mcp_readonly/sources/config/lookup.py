@@ -15,17 +15,17 @@ from .definition import Definition, DefinitionKind
 
 def is_visible(home: Home, definition: Definition) -> bool:
     """Say whether a caller may know of a definition: it is hidden along with its entities."""
-    if home.scope.is_everything:
-        return True
-    if definition.admin_only and not home.caller.is_admin:
-        return False
+    if not home.caller.full_access and not definition.entity_ids:
+        return definition.kind is DefinitionKind.DASHBOARD and not definition.admin_only
     return not definition.entity_ids or any(map(home.can_see, definition.entity_ids))
 
 
 def visible(home: Home, configuration: Configuration, *kinds: DefinitionKind) -> list[Definition]:
     """Return the definitions of these kinds, or of all, that the caller may see."""
     found = configuration.of_kind(*kinds) if kinds else list(configuration)
-    return found if home.scope.is_everything else [one for one in found if is_visible(home, one)]
+    if home.scope.is_everything and home.caller.full_access:
+        return found
+    return [one for one in found if is_visible(home, one)]
 
 
 async def async_definitions(home: Home, *kinds: DefinitionKind) -> list[Definition]:
@@ -55,17 +55,11 @@ async def async_resolve_definition(
 def matching_definitions(home: Home, text: str, among: Sequence[Definition]) -> list[Definition]:
     """Return the definitions that an id or a name fits best. Slow: use the executor."""
     wanted = text.strip("/").removeprefix("blueprints/").removeprefix("custom_templates/")
-    if by_id := [one for one in among if wanted in _ids(one)]:
+    if by_id := [one for one in among if wanted in one.ids]:
         return by_id
     if valid_entity_id(text.lower()) and not text[0].isdigit():
         return []  # An entity id is exact: one that does not exist is not taken for a similar one.
     return best_matches(text, among, lambda one: (one.label, home.redact.text(one.name)))
-
-
-def _ids(definition: Definition) -> tuple[str | None, ...]:
-    if definition.kind is DefinitionKind.BLUEPRINT:
-        return definition.id, str(definition.id).partition("/")[2]
-    return (definition.id,)
 
 
 def _described(home: Home, definition: Definition) -> str:

@@ -102,7 +102,7 @@ def _same(written: Any, running: Any) -> bool:
     if isinstance(written, Tag) or written == running:
         return True
     if isinstance(written, list) and isinstance(running, list):
-        return len(written) == len(running) and all(map(_same, written, running))
+        return len(written) == len(running) and all(map(_same, written, running, strict=True))
     if isinstance(written, Mapping) and isinstance(running, Mapping):
         ours, theirs = _canonical(written), _canonical(running)
         return ours.keys() == theirs.keys() and all(_same(ours[key], theirs[key]) for key in ours)

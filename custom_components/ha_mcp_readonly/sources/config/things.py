@@ -1,7 +1,6 @@
 """What exists for the configuration to refer to, as of now."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from typing import NamedTuple
 
 from homeassistant.const import ATTR_RESTORED
@@ -32,18 +31,9 @@ class Things:
 
     def __init__(self, home: Home) -> None:
         self._hass = home.hass
+        self._scope = home.scope
         self._entities = er.async_get(home.hass)
         self._devices = dr.async_get(home.hass)
-
-    @cached_property
-    def domains(self) -> frozenset[str]:
-        """The integrations that are set up, which may each have entities or actions."""
-        return frozenset(self._hass.config.top_level_components)
-
-    @property
-    def is_starting(self) -> bool:
-        """Whether entities and actions may yet appear by themselves."""
-        return self._hass.state.value != "RUNNING"
 
     def entity_ids(self) -> list[str]:
         """Return the id of every entity that has a state."""
@@ -84,6 +74,18 @@ class Things:
         """Whether an action is registered."""
         domain, _, action = name.partition(".")
         return self._hass.services.has_service(domain, action)
+
+    def script_entity(self, action: str) -> str | None:
+        """Return the script that an action such as `script.bedtime` runs."""
+        domain, _, key = action.partition(".")
+        return (
+            self._entities.async_get_entity_id(domain, domain, key) if domain == "script" else None
+        )
+
+    def hides_device(self, device_id: str) -> bool:
+        """Whether a device exists and is out of the caller's sight."""
+        device = self._devices.async_get(device_id)
+        return device is not None and self._scope.hides_device(device)
 
     def actions(self, domain: str) -> list[str]:
         """Return one integration's actions."""

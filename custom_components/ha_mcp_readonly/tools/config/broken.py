@@ -1,0 +1,124 @@
+"""The `find_broken_references` tool."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import voluptuous as vol
+
+from ...analysis.references.broken import Broken, Missing, Severity, async_broken
+from ...analysis.references.index import Use, async_reference_index
+from ...analysis.references.model import Role
+from ...analysis.references.suggestions import async_suggestions
+from ...answers.records import Bare, Group, Page, Suffix
+from ...answers.wording import counted
+from ...sources.config.configuration import Configuration
+from ...sources.config.definition import DefinitionKind
+from ...sources.config.lookup import async_resolve_definition
+from ...sources.home import Home
+from ..arguments import Boolean, Text, paging, stem
+from ..tool import tool
+from .notes import unreadable_notes
+
+_USES_SHOWN = 5
+_HEADINGS = {
+    Severity.LIVE: "Broken",
+    Severity.INACTIVE: "In steps or automations that are switched off",
+    Severity.POSSIBLE: "Possible: may be mere text, optional or harmless",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    """Where a missing thing is named."""
+
+    item: Bare[str]
+    role: Bare[Role]
+    place: Bare[str]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Finding:
+    """One missing thing."""
+
+    severity: Group[str]
+    id: Bare[str]
+    kind: Bare[str]
+    reason: Suffix[str]
+    maybe_now: str | None
+    """An existing name that is close to it: a guess."""
+    uses: Bare[Page[Mention]]
+
+
+@dataclass(frozen=True, slots=True)
+class Findings:
+    """The missing things, worst first."""
+
+    missing: Bare[Page[Finding]]
+    notes: Bare[list[str]]
+
+
+@tool(
+    "Find references to entities, actions, devices, areas, floors, labels, blueprints or macros "
+    "that no longer exist, with file and line and a likely new name.",
+    {
+        vol.Optional(
+            "source", description="A kind (e.g. dashboards), item or file. Default all"
+        ): Text(),
+        vol.Optional("include_possible", default=False): Boolean(),
+        **paging(40),
+    },
+)
+async def find_broken_references(
+    home: Home, *, include_possible: bool, limit: int, offset: int, source: str = "all"
+) -> Findings:
+    """List what the configuration names but the home lacks."""
+    index = await async_reference_index(home)
+    broken = await async_broken(index, await _async_filter(home, index.configuration, source))
+    listed = [m for m in broken.missing if include_possible or m.severity is not Severity.POSSIBLE]
+    shown = listed[offset : offset + limit]
+    near = await async_suggestions(index, (one.thing for one in shown if one.reason != "disabled"))
+    findings = [_finding(home, one, near.get(one.thing)) for one in shown]
+    notes = _notes(broken, include_possible) + unreadable_notes(index.configuration)
+    return Findings(Page(findings, len(listed), offset), notes)
+
+
+async def _async_filter(
+    home: Home, configuration: Configuration, source: str
+) -> Callable[[Use], bool]:
+    if source.lower() == "all":
+        return lambda _use: True
+    if kind := next((kind for kind in DefinitionKind if stem(kind) == stem(source)), None):
+        return lambda use: use.definition.kind is kind
+    path = source.strip("/")
+    if any(file == path or file.startswith(f"{path}/") for file in configuration.files):
+        return lambda use: any(
+            place and f"{place.file}/".startswith(f"{path}/")
+            for place in (use.definition.place, use.reference.place)
+        )
+    definition = await async_resolve_definition(home, source)
+    return lambda use: use.definition.label == definition.label
+
+
+def _finding(home: Home, missing: Missing, near: str | None) -> Finding:
+    mentions = dict.fromkeys(
+        Mention(use.definition.label, use.reference.role, use.where) for use in missing.uses
+    )
+    return Finding(
+        severity=_HEADINGS[missing.severity],
+        id=home.safe_text(missing.thing.id),
+        kind=missing.thing.kind,
+        reason=missing.reason,
+        maybe_now=near,
+        uses=Page.first(list(mentions), _USES_SHOWN, "find_references lists all."),
+    )
+
+
+def _notes(broken: Broken, include_possible: bool) -> list[str]:
+    notes = []
+    if not include_possible and (possible := broken.of(Severity.POSSIBLE)):
+        notes.append(f"{len(possible)} more may be missing; include_possible=true lists them.")
+    if broken.unchecked:
+        notes.append(
+            f"Not checked: {counted(broken.unchecked, 'reference')} worked out at run time."
+        )
+    return [*notes, "AppDaemon, pyscript and Node-RED are not covered."]

@@ -1,0 +1,66 @@
+"""The `read_config_file` tool."""
+
+import re
+from dataclasses import dataclass
+
+import voluptuous as vol
+
+from ...answers.errors import BadArgumentError
+from ...answers.records import Bare, Code, Page
+from ...answers.wording import counted
+from ...sources.config.files import Entry, Folder, async_read
+from ...sources.home import Home
+from ..arguments import Text, paging
+from ..tool import tool
+
+_WITH_LINE = re.compile(r"(.+):(\d{1,9})")
+_LINES_BEFORE, _LINES_AROUND = 10, 40
+_DEFAULT_LIMIT = 300
+
+
+@dataclass(frozen=True, slots=True)
+class FileLines:
+    """Part of a file."""
+
+    file: str
+    first_line: int
+    content: Bare[Code]
+
+
+@dataclass(frozen=True, slots=True)
+class FolderListing:
+    """Part of a folder's listing."""
+
+    folder: str
+    entries: Bare[Page[Entry]]
+    notes: Bare[list[str]]
+
+
+@tool(
+    "Read a text file in the config folder, passwords masked, or list a folder. "
+    "For one automation or dashboard, prefer get_config.",
+    {
+        vol.Optional("path", default=".", description="Folder, file or file:line"): Text(),
+        **paging(_DEFAULT_LIMIT),
+    },
+    example={"path": "configuration.yaml"},
+)
+async def read_config_file(
+    home: Home, *, path: str, limit: int, offset: int
+) -> FileLines | FolderListing:
+    """Read a file or list a folder."""
+    if place := _WITH_LINE.fullmatch(path):
+        path, offset = place[1], offset or max(0, int(place[2]) - 1 - _LINES_BEFORE)
+        limit = _LINES_AROUND if limit == _DEFAULT_LIMIT else limit
+    found = await async_read(home, path)
+    if isinstance(found, Folder):
+        withheld = (
+            f"{counted(found.withheld, 'entry', 'entries')} withheld: hidden, secret or not text."
+        )
+        entries = Page.of(found.entries, limit, offset)
+        return FolderListing(found.path, entries, [withheld] if found.withheld else [])
+    if offset and offset >= len(found.lines):
+        raise BadArgumentError(f"{found.path} has only {counted(len(found.lines), 'line')}.")
+    text = "".join(f"{line}\n" for line in found.lines[offset : offset + limit])
+    language = found.path.rpartition(".")[2]
+    return FileLines(found.path, offset + 1, Code(text, language, offset, len(found.lines), None))

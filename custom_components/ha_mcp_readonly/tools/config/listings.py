@@ -1,0 +1,31 @@
+"""The kinds of `list_items` that come from the configuration."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
+
+from ...analysis.references import rows
+from ...sources.config.configuration import async_configuration
+from ...sources.config.dashboards import async_resources
+from ...sources.home import Home
+from ..listing import Listed, Listing
+from ..tool import Access
+from .notes import unreadable_notes
+
+
+async def _async_with_gaps(
+    list_rows: Callable[[Home], Awaitable[Sequence[object]]], home: Home
+) -> Listed:
+    """Add what could not be read, for a kind that is partly known from files alone."""
+    notes = unreadable_notes(await async_configuration(home)) if home.caller.full_access else []
+    return Listed(await list_rows(home), notes)
+
+
+LISTINGS = (
+    Listing("automations", rows.async_automation_rows),
+    Listing("scripts", rows.async_script_rows),
+    Listing("scenes", rows.async_scene_rows),
+    Listing("blueprints", rows.async_blueprint_rows, Access.ADMIN),
+    Listing("helpers", partial(_async_with_gaps, rows.async_helper_rows)),
+    Listing("dashboards", rows.async_dashboard_rows),
+    Listing("resources", async_resources),
+)

@@ -1,0 +1,182 @@
+"""The `find_references` tool."""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+import voluptuous as vol
+
+from ...analysis.references.broken import fault_of
+from ...analysis.references.graph import Edge, async_follow, impact, used, users
+from ...analysis.references.index import ReferenceIndex, async_reference_index
+from ...analysis.references.mermaid import flowchart
+from ...analysis.references.model import Certainty, Reference, Role
+from ...analysis.references.naming import Node, async_resolve_node, name_of
+from ...answers.records import Bare, Code, Flag, Page, Title
+from ...answers.wording import counted
+from ...sources.home import Home
+from ...sources.pacing import slices
+from ..arguments import Choice, Integer, Text, paging
+from ..tool import tool
+from .notes import unreadable_notes
+
+
+class Direction(StrEnum):
+    """Which way to follow references."""
+
+    USED_BY = "used_by"
+    USES = "uses"
+    BOTH = "both"
+
+
+_DIRECTIONS = Choice(
+    Direction,
+    dict.fromkeys(("in", "incoming", "dependents", "consumers"), Direction.USED_BY)
+    | dict.fromkeys(("out", "outgoing", "dependencies"), Direction.USES),
+)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Link:
+    """The other end of one reference."""
+
+    item: Bare[str]
+    name: Bare[str | None]
+    role: Bare[Role]
+    place: Bare[str]
+    of: str | None
+    """Beyond the first step: what this uses, or is used by."""
+    via: str | None
+    fault: Bare[str | None]
+    possible: Flag[bool]
+    switched_off: Flag[bool]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class References:
+    """The references to and from one thing."""
+
+    item: Title[str]
+    name: Bare[str | None]
+    status: str | None
+    used_by: Page[Link] | None = None
+    uses: Page[Link] | None = None
+    diagram: Bare[Code | None] = None
+    notes: Bare[list[str]]
+
+
+@tool(
+    "Where an entity, device, area, label, action, blueprint or macro is used and in what role, "
+    "what breaks if it is renamed or removed, and what an automation or dashboard uses.",
+    {
+        vol.Required("item", description="Id or name, or e.g. area:kitchen"): Text(),
+        vol.Optional("direction", default=Direction.BOTH): _DIRECTIONS,
+        vol.Optional("depth", default=1): Integer(1, 5),
+        vol.Optional("format", default="text"): Choice(("text", "mermaid")),
+        **paging(60),
+    },
+    example={"item": "sun.sun"},
+)
+async def find_references(
+    home: Home,
+    *,
+    item: str,
+    direction: Direction,
+    depth: int,
+    format: str,  # noqa: A002
+    limit: int,
+    offset: int,
+) -> References:
+    """Follow the references to and from one thing."""
+    index = await async_reference_index(home)
+    node = await async_resolve_node(index, item)
+    inward = outward = None
+    if direction is Direction.USED_BY or (direction is Direction.BOTH and node.thing):
+        inward = await async_follow(index, node, users, depth)
+    if direction is Direction.USES or (direction is Direction.BOTH and node.definition):
+        outward = await async_follow(index, node, used, depth)
+    status = _status(index, node)
+    answer = References(
+        item=home.safe_text(node.label),
+        name=name_of(index, node),
+        status=status,
+        notes=_notes(index, node, inward, is_there=status is None, has_outward=outward is not None),
+    )
+    used_by = None if inward is None else await _async_links(index, inward, limit, offset, False)
+    uses = None if outward is None else await _async_links(index, outward, limit, offset, True)
+    if format == "mermaid":
+        return _drawn(answer, used_by, uses)
+    # A helper that refers to nothing needs no empty list to say so.
+    return replace(answer, used_by=used_by, uses=uses if outward or inward is None else None)
+
+
+def _status(index: ReferenceIndex, node: Node) -> str | None:
+    if node.thing is None:
+        return None
+    return fault_of(index, Reference(*node.thing, Role.READ, Certainty.CERTAIN, ()))
+
+
+async def _async_links(
+    index: ReferenceIndex, edges: list[Edge], limit: int, offset: int, outward: bool
+) -> Page[Link]:
+    def link(edge: Edge) -> Link:
+        reference = edge.use.reference
+        return Link(
+            item=index.home.safe_text(edge.end.label),
+            name=name_of(index, edge.end),
+            role=reference.role,
+            place=edge.use.where,
+            of=edge.start.label if edge.depth > 1 else None,
+            via=str(edge.use.via) if edge.use.via else None,
+            fault=fault_of(index, reference) if outward else None,
+            possible=reference.certainty is Certainty.POSSIBLE,
+            switched_off=index.is_inactive(edge.use),
+        )
+
+    shown = edges[offset : offset + limit]
+    return Page([link(e) async for batch in slices(shown, 50) for e in batch], len(edges), offset)
+
+
+def _notes(
+    index: ReferenceIndex,
+    node: Node,
+    inward: list[Edge] | None,
+    *,
+    is_there: bool,
+    has_outward: bool,
+) -> list[str]:
+    notes: list[str] = []
+    if inward and node.thing and is_there:
+        notes += impact(index, node.thing, [edge.use for edge in inward if edge.depth == 1])
+        if further := {edge.end.label for edge in inward} - {
+            e.end.label for e in inward if e.depth == 1
+        }:
+            notes.append(f"{len(further)} more depend on those.")
+    if inward == []:
+        notes.append("Ids built at run time, and uses outside Home Assistant, cannot be seen.")
+    if has_outward and node.definition:
+        dynamic = sum(
+            one.certainty is Certainty.DYNAMIC for one in index.references(node.definition)
+        )
+        if dynamic:
+            notes.append(f"It also has {counted(dynamic, 'reference')} worked out at run time.")
+    return notes + unreadable_notes(index.configuration)
+
+
+def _drawn(answer: References, used_by: Page[Link] | None, uses: Page[Link] | None) -> References:
+    names, arrows, notes = {answer.item: answer.name}, [], list(answer.notes)
+    for page in filter(None, (used_by, uses)):
+        for link in page.items:
+            names[link.item] = link.name or link.fault
+            ends = (link.item, link.of or answer.item)
+            caption = f"{link.role} via {link.via}" if link.via else link.role
+            user, target = ends if page is used_by else ends[::-1]
+            arrows.append((user, target, caption, not (link.possible or link.switched_off)))
+        if page.next_offset is not None:
+            notes.append(
+                f"{len(page.items)} of {page.total} drawn; offset={page.next_offset} gives more."
+            )
+    return replace(
+        answer,
+        diagram=Code(flowchart(arrows, names), "mermaid", rest="Send a lower limit."),
+        notes=notes,
+    )
