@@ -1,0 +1,1 @@
+"""Evaluate triggers and conditions over recorded history, without running anything."""

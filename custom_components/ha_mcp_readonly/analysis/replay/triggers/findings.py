@@ -1,0 +1,143 @@
+"""What replaying a trigger yields: firings, near misses, and stretches that are undecided."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from enum import Enum, auto
+from typing import Any
+
+from ....sources.recorder.uptime import Span
+from ..parts import Part
+from ..words import length, moment
+from ..world import Change, UndecidedError, World, gap_in
+
+
+@dataclass(frozen=True, slots=True)
+class Firing:
+    """A trigger going off. `data` becomes the `trigger` variable."""
+
+    at: datetime
+    trigger: Part
+    cause: str
+    data: Mapping[str, Any] = field(default_factory=dict)
+
+
+class Shortfall(Enum):
+    """How a trigger came close without firing."""
+
+    TOO_BRIEF = auto()
+    STILL_COUNTING = auto()
+    NO_CROSSING = auto()
+    WRONG_ORIGIN = auto()
+    NOT_A_NUMBER = auto()
+    WRONG_DAY = auto()
+    OTHER_TARGETS = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Miss:
+    """A moment at which one might expect a trigger to fire, and why it did not."""
+
+    at: datetime
+    trigger: Part
+    shortfall: Shortfall
+    why: str
+    # For a `for:` timer, when it would have run out.
+    due: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Unknown:
+    """A stretch in which history cannot tell whether a trigger fired."""
+
+    trigger: Part
+    why: str
+    until: datetime
+
+
+type Finding = Firing | Miss | Unknown
+
+
+class Timers:
+    """The `for:` timers of one trigger. Each ends as a firing or as a miss."""
+
+    def __init__(self) -> None:
+        """Start with no timer running."""
+        self._running: list[tuple[Firing, datetime, Any]] = []
+
+    def __bool__(self) -> bool:
+        """Tell whether any timer runs."""
+        return bool(self._running)
+
+    def start(self, firing: Firing, period: timedelta, key: Any = None) -> Iterator[Firing]:
+        """Fire at once without a period; otherwise begin to count."""
+        if period:
+            data = {**firing.data, "for": period}
+            self._running.append((replace(firing, data=data), firing.at + period, key))
+        else:
+            yield firing
+
+    def expire(self, now: datetime) -> Iterator[Firing]:
+        """Fire the timers that have run out."""
+        for firing, due, _ in self._take(lambda due, _: due <= now):
+            yield replace(firing, at=due, cause=f"{firing.cause}, held {length(due - firing.at)}")
+
+    def cancel(
+        self, now: datetime, broken: Callable[[Any], bool] = lambda _: True
+    ) -> Iterator[Miss]:
+        """Stop the timers whose key is `broken`."""
+        for firing, due, _ in self._take(lambda _, key: broken(key)):
+            yield _too_brief(firing, due, now, "")
+
+    def finish(self, span: Span) -> Iterator[Finding]:
+        """Settle the timers that are left when listening ends."""
+        yield from self.expire(span.end)
+        for firing, due, _ in self._take(lambda *_: True):
+            if span.closed_by_shutdown:
+                yield _too_brief(firing, due, span.end, ", because HA stopped")
+            else:
+                why = (
+                    f"{firing.cause} at {moment(firing.at)}, and the {length(due - firing.at)}"
+                    f" that it must hold had not run out by {moment(span.end)}"
+                )
+                yield Miss(firing.at, firing.trigger, Shortfall.STILL_COUNTING, why, due)
+
+    def _take(self, chosen: Callable[[datetime, Any], bool]) -> list[tuple[Firing, datetime, Any]]:
+        taken, kept = [], []
+        for timer in self._running:
+            (taken if chosen(timer[1], timer[2]) else kept).append(timer)
+        self._running = kept
+        return taken
+
+
+def _too_brief(firing: Firing, due: datetime, ended: datetime, reason: str) -> Miss:
+    why = (
+        f"{firing.cause} at {moment(firing.at)}, but that held for only"
+        f" {length(ended - firing.at)} of the {length(due - firing.at)} it needs{reason}"
+    )
+    return Miss(firing.at, firing.trigger, Shortfall.TOO_BRIEF, why, due)
+
+
+def change_data(change: Change) -> dict[str, Any]:
+    """Return what a state change puts in the `trigger` variable."""
+    return {"entity_id": change.entity_id, "from_state": change.old, "to_state": change.new}
+
+
+def over_known_part(
+    world: World,
+    trigger: Part,
+    span: Span,
+    entity_ids: Iterable[str],
+    replay: Callable[[Span], Iterable[Finding]],
+) -> Iterator[Finding]:
+    """Replay the part of a span that the entities' tracks cover, and report the rest."""
+    try:
+        for entity_id in entity_ids:
+            track = world.track(entity_id)
+            if track.known_from is not None and track.known_from > span.start:
+                yield Unknown(trigger, gap_in(track), min(track.known_from, span.end))
+                span = replace(span, start=track.known_from)
+        if span.start < span.end:
+            yield from replay(span)
+    except UndecidedError as why:
+        yield Unknown(trigger, str(why), span.end)

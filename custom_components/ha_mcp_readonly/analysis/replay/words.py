@@ -1,0 +1,53 @@
+"""Times, durations and values as they read in a sentence."""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from typing import Any
+
+from homeassistant.util import dt as dt_util
+
+_LONGEST_QUOTE = 160
+_MOST_NAMED = 6
+
+
+def moment(at: datetime) -> str:
+    """Return a local time, with its date unless that is today."""
+    local = dt_util.as_local(at)
+    return f"{local:%H:%M:%S}" if local.date() == dt_util.now().date() else f"{local:%Y-%m-%d %T}"
+
+
+def length(period: timedelta) -> str:
+    """Return a duration in its two largest units."""
+    seconds = round(abs(period.total_seconds()))
+    parts = []
+    for unit, size in (("d", 86400), ("h", 3600), ("min", 60), ("s", 1)):
+        count, seconds = divmod(seconds, size)
+        if count:
+            parts.append(f"{count} {unit}")
+    return " ".join(parts[:2]) or "under 1 s"
+
+
+def listing(items: Iterable[Any], joiner: str = "or") -> str:
+    """Return "a, b or c", counting what is too much to name."""
+    names = [str(item) for item in items]
+    if len(names) > _MOST_NAMED:
+        names[_MOST_NAMED - 1 :] = [f"{len(names) - _MOST_NAMED + 1} more"]
+    if len(names) < 2:
+        return "".join(names)
+    return f"{', '.join(names[:-1])} {joiner} {names[-1]}"
+
+
+def quoted(text: str) -> str:
+    """Return a template or a message on one line, cut to a readable length."""
+    line = " ".join(text.split())
+    return line if len(line) <= _LONGEST_QUOTE else f"{line[:_LONGEST_QUOTE]}…"
+
+
+def subject(entity_id: str, attribute: str | None) -> str:
+    """Name an entity, or one attribute of it."""
+    return f"the {attribute} of {entity_id}" if attribute else entity_id
+
+
+def times(count: int) -> str:
+    """Return "once" or "3 times"."""
+    return "once" if count == 1 else f"{count} times"
