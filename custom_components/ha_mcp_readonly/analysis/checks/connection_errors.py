@@ -1,0 +1,39 @@
+"""Integrations that keep losing their connection, and what reports being disconnected."""
+
+import re
+from collections.abc import AsyncIterator
+
+from homeassistant.const import STATE_OFF
+
+from ...sources.pacing import slices
+from ...sources.vitals import reading_of
+from .check import Problem, Runs, Severity, check
+from .facts import Facts
+from .log_errors import FRESH, REPEATED, by_owner, log_problem, total
+
+_CONNECTION = (
+    r"(?i)\b(?:timed? ?out|timeouterror|(?:cannot|can't|could not|unable to|failed to) connect"
+    r"|connection (?:refused|reset|lost|closed|error|failed)|client(?:connector|os)\w*error"
+    r"|disconnected|unreachable|name resolution|no route to host)\b"
+)
+
+
+@check(runs=Runs.COSTLY, by_area=False, topics=("connectivity", "network"))
+async def connection_errors(facts: Facts) -> AsyncIterator[Problem]:
+    """Nothing is probed: this reads the log, and trouble that has ended is no fault."""
+    lost = [
+        group
+        async for batch in slices((await facts.log()).groups, 10)
+        for group in batch
+        if re.search(_CONNECTION, f"{group.message} {group.exception}")
+    ]
+    for name, groups in (await by_owner(lost)).items():
+        is_lasting = total(groups) >= REPEATED and any(facts.now - g.last < FRESH for g in groups)
+        severity = Severity.WARNING if is_lasting else Severity.INFO
+        yield log_problem(name, groups, "connection failure", severity)
+    for card in await facts.of_domain("binary_sensor"):
+        is_link = card.device_class == "connectivity"
+        if is_link and (now := reading_of(facts.home, card.entity_id)) and now.state == STATE_OFF:
+            yield Problem(
+                severity=Severity.INFO, text=f"{card.entity_id} is disconnected.", since=now.changed
+            )

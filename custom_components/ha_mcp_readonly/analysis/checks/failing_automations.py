@@ -1,0 +1,60 @@
+"""Automations and scripts that did not load, or whose runs end in an error."""
+
+from collections.abc import AsyncIterator
+
+from ...sources.config.definition import Definition
+from ...sources.config.runnables import NOT_LOADED
+from ...sources.config.shown import shown_error
+from ...sources.failed_runs import async_failed_configs
+from ...sources.pacing import slices
+from ...sources.traces import Outcome, async_runs
+from .check import Problem, Severity, check
+from .facts import RUNNABLE, Facts
+from .routines import loaded
+
+# A run that a condition stopped says nothing about whether the actions work.
+_ACTED = (Outcome.FINISHED, Outcome.ERROR)
+
+
+@check(topics=("automations", "scripts"))
+async def failing_automations(facts: Facts) -> AsyncIterator[Problem]:
+    """A failure is over once a later run has finished, or the automation was edited or is off."""
+    failed = await async_failed_configs(facts.home)
+    switched_on = await loaded(facts)
+    definitions = await facts.definitions(*RUNNABLE)
+    suspects = [each for each in definitions if each.error or each.label in failed]
+    async for batch in slices(suspects, 5):
+        for each in batch:
+            if each.error and not each.disabled:
+                yield _not_loaded(facts, each)
+            elif switched_on.get(each):
+                yield await _failed(facts, each, is_edited=failed[each.label] != each.config)
+
+
+def _not_loaded(facts: Facts, definition: Definition) -> Problem:
+    place = f" ({definition.place})" if definition.place else ""
+    return Problem(
+        severity=Severity.WARNING if definition.error == NOT_LOADED else Severity.ERROR,
+        text=f"{definition.label}{place} is not loaded, so it never runs.",
+        evidence=shown_error(facts.home, definition),
+        next_step="validate_config",
+        entity_ids=[definition.label],
+        about=definition.entity_id,
+    )
+
+
+async def _failed(facts: Facts, definition: Definition, *, is_edited: bool) -> Problem:
+    runs = [run for run in await async_runs(facts.home, definition.label) if run.outcome in _ACTED]
+    errors = [run for run in runs if run.outcome is Outcome.ERROR]
+    severity = Severity.ERROR if runs[:2] == errors[:2] else Severity.WARNING
+    is_over = is_edited or not errors or runs[0] is not errors[0]
+    over = " It was edited since." if is_edited else " The latest did not." if is_over else ""
+    return Problem(
+        severity=Severity.INFO if is_over else severity,
+        text=f"{definition.label} failed in {len(errors)} of its last {len(runs)} runs.{over}",
+        since=errors[-1].started if errors else None,
+        evidence=errors[0].error if errors else None,
+        next_step=f"diagnose_automation(automation={definition.label})",
+        entity_ids=[definition.label],
+        about=definition.entity_id,
+    )

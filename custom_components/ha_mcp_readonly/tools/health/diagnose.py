@@ -1,0 +1,125 @@
+"""`diagnose_system`: the findings of the health checks, short by default and paged on request."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import voluptuous as vol
+
+from ...analysis.checks.catalogue import ALL, CHECK_NAMES, TOPICS
+from ...analysis.checks.check import Runs, Severity
+from ...analysis.checks.diagnosis import Diagnosis, Finding, async_diagnose
+from ...answers.records import Bare, JsonOnly, Page, Suffix
+from ...answers.wording import counted, some
+from ...sources.areas import resolve_area
+from ...sources.home import Home
+from ..arguments import MAX_LIMIT, Choice, Integer, ListOf, Text
+from ..tool import tool
+
+_PAGE = 30
+# With the lines around them, the findings of a default answer stay within 5,000 characters.
+_DIGEST_CHARACTERS = 3_300
+_DIGEST_EACH_CHECK = 3
+_ROW_OVERHEAD = 65
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Health:
+    """The score, the findings, and what became of each check."""
+
+    score: int | None
+    scale: Suffix[str | None]
+    found: dict[str, int] | None
+    findings: Bare[Page[Finding] | None]
+    failed: dict[str, str]
+    passed: list[str]
+    ran: JsonOnly[list[str]]
+    not_applicable: dict[str, str]
+    left_out_as_costly: list[str]
+    left_out_as_information: list[str]
+    notes: Bare[list[str]]
+
+
+@tool(
+    "What needs fixing in the home or an area: findings ranked by effect and grouped by root cause,"
+    " each with evidence and a next step, and a score. Lists further checks to name.",
+    {
+        vol.Optional(
+            "checks",
+            description="Names from the default answer, all, or a topic: performance, startup,"
+            " connectivity, upgrade, voice, orphans, automations",
+        ): ListOf(Choice((*CHECK_NAMES, *TOPICS, ALL), listed=False), len(CHECK_NAMES)),
+        vol.Optional("area"): Text(),
+        vol.Optional("limit"): Integer(1, MAX_LIMIT),
+        vol.Optional("offset"): Integer(0, 10**9),
+    },
+    example={"checks": ["low_batteries", "stale_sensors"]},
+)
+async def diagnose_system(
+    home: Home,
+    *,
+    checks: list[str] | None = None,
+    area: str | None = None,
+    limit: int | None = None,
+    offset: int = 0,
+) -> Health:
+    """Without `checks`, `limit` or `offset`, show the worst few findings of each check."""
+    match = resolve_area(home, area) if area else None
+    diagnosis = await async_diagnose(home, checks, match.area_ids if match else None)
+    findings = diagnosis.findings
+    is_digest = not (checks or limit or offset)
+    page = _digest(findings) if is_digest else Page.of(findings, limit or _PAGE, offset)
+    severities = Counter(finding.severity for finding in findings)
+    with_findings = {finding.check for finding in findings}
+    return Health(
+        score=diagnosis.score,
+        scale=_scale(diagnosis, is_partial=bool(checks or area)),
+        found={each.value: severities[each] for each in Severity if severities[each]},
+        findings=page if findings else None,
+        failed=diagnosis.failed,
+        passed=[name for name in diagnosis.ran if name not in with_findings],
+        ran=diagnosis.ran,
+        not_applicable=diagnosis.not_applicable,
+        left_out_as_costly=_left_out(diagnosis, Runs.COSTLY),
+        left_out_as_information=_left_out(diagnosis, Runs.INFORMATION),
+        notes=[*_verdict(diagnosis), *filter(None, [match and match.note]), *diagnosis.notes],
+    )
+
+
+def _scale(diagnosis: Diagnosis, *, is_partial: bool) -> str | None:
+    if diagnosis.score is None:
+        return None
+    bound = f" at best, as {counted(len(diagnosis.failed), 'check')} failed" * bool(
+        diagnosis.failed
+    )
+    return f"of 100{bound}{', for what was asked' * is_partial}"
+
+
+def _verdict(diagnosis: Diagnosis) -> Iterator[str]:
+    if diagnosis.ran and not diagnosis.findings:
+        yield "No findings in the checks that ran."
+
+
+def _left_out(diagnosis: Diagnosis, why: Runs) -> list[str]:
+    return [name for name, runs in diagnosis.left_out.items() if runs is why]
+
+
+def _digest(findings: list[Finding]) -> Page[Finding]:
+    """Keep the worst that fit, so that one check's many findings do not bury another's."""
+    shown: list[Finding] = []
+    seen: Counter[str] = Counter()
+    rest: Counter[str] = Counter()
+    room = _DIGEST_CHARACTERS
+    for finding in findings:
+        seen[finding.check] += 1
+        if seen[finding.check] <= _DIGEST_EACH_CHECK and (room := room - _size(finding)) >= 0:
+            shown.append(finding)
+        else:
+            rest[finding.check] += 1
+    others = some([f"{name} ({count})" for name, count in rest.items()], 8)
+    return Page(shown, len(findings), rest=f"Send checks or limit for the others: {others}.")
+
+
+def _size(finding: Finding) -> int:
+    texts = (finding.check, finding.problem, finding.evidence, finding.next)
+    return _ROW_OVERHEAD + sum(len(text) for text in texts if text)
