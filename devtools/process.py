@@ -114,5 +114,11 @@ class Process:
         try:
             self._child.wait(STOP_SECONDS)
         except subprocess.TimeoutExpired:
-            self._child.kill()
+            self.kill()
             raise
+
+    def kill(self) -> None:
+        """End at once, saving nothing."""
+        if self._child is not None:
+            self._child.kill()
+            self._child.wait()

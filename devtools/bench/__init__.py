@@ -1,0 +1,1 @@
+"""The benchmark. Run it with scripts/bench."""

@@ -1,0 +1,78 @@
+"""Measures every tool and snapshot profile on real Home Assistant processes, beside two peers.
+
+Exits with 1 if one of our answers is wrong. A missed target is only reported.
+"""
+
+import argparse
+import asyncio
+
+from .. import network
+from ..process import Release
+from . import report
+from .measure import measure, profile
+from .questions import QUESTIONS
+from .results import Kind, Outcome, Scenario
+
+_SIZES = {Kind.TYPICAL: [200, 2000, 20_000], Kind.AWKWARD: [2000], Kind.BUSY: [2000]}
+
+
+def _arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
+    tools = sorted({question.tool for question in QUESTIONS})
+    parser.add_argument(
+        "--sizes",
+        nargs="+",
+        type=int,
+        metavar="N",
+        help="entities (default: 200 2000 20000 for typical homes, 2000 for the others)",
+    )
+    parser.add_argument(
+        "--shape",
+        nargs="+",
+        type=Kind,
+        choices=list(Kind),
+        help="default: all, or typical alone with --sizes or --profile",
+    )
+    parser.add_argument("--only", nargs="+", choices=tools, metavar="TOOL", help="only these tools")
+    parser.add_argument("--no-peers", action="store_true", help="leave the other servers out")
+    parser.add_argument(
+        "--profile",
+        choices=tools,
+        metavar="TOOL",
+        help="print a profile from inside Home Assistant instead (default size: 2000)",
+    )
+    return parser.parse_args()
+
+
+async def _run(options: argparse.Namespace) -> bool:
+    sizes = options.sizes or ([2000] if options.profile else None)
+    kinds = options.shape or ([Kind.TYPICAL] if sizes else list(Kind))
+    tools = [options.profile] if options.profile else options.only
+    questions = [question for question in QUESTIONS if not tools or question.tool in tools]
+    all_right = True
+    for kind in kinds:
+        smaller: Outcome | None = None
+        for size in sorted(sizes or _SIZES[kind]):
+            scenario = Scenario(kind, size)
+            asked = [q for q in questions if kind is Kind.BUSY or not q.needs_flood]
+            if options.profile:
+                await profile(scenario, asked)
+                continue
+            outcome = await measure(scenario, asked, peers=not options.no_peers, whole=not tools)
+            print(*report.lines(outcome, smaller), sep="\n", flush=True)
+            all_right &= not (outcome.unmeasured_tools or any(row.fault for row in outcome.rows))
+            smaller = outcome
+    return all_right
+
+
+def main() -> None:
+    """Run the benchmark."""
+    options = _arguments()
+    reach = "loopback only" if network.isolate() else "not isolated"
+    print(f"Home Assistant {Release.selected().version}, network: {reach}.")
+    if not options.profile:
+        print(report.LEGEND, flush=True)
+    raise SystemExit(0 if asyncio.run(_run(options)) else 1)
+
+
+main()

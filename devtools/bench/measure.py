@@ -1,0 +1,145 @@
+"""The order of measurements on one home."""
+
+import asyncio
+import statistics
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+from ..paths import DOMAIN
+from .peers import running_peers
+from .questions import QUESTIONS, SNAPSHOT, Question
+from .results import Fact, Kind, Outcome, Route, Row, Scenario
+from .subject import Subject, running_subject
+from .wire import WrongAnswerError, send, text_of
+
+_IDLE_SECONDS = 3
+_SETTLE_SECONDS = 2
+
+
+async def measure(
+    scenario: Scenario, questions: Sequence[Question], *, peers: bool, whole: bool
+) -> Outcome:
+    """Measure `questions` on one home. With `whole`, add the slower figures of the whole home."""
+    busy = scenario.kind is Kind.BUSY
+    outcome = Outcome(scenario, [Row(question) for question in questions])
+    async with running_subject(scenario) as subject:
+        idle_before = await _idle_cpu(subject) if whole and not busy else None
+        await subject.set_up()
+        outcome.facts.append(
+            Fact("Set-up with import and config flow", subject.set_up_ms, "ms", 100)
+        )
+        outcome.unmeasured_tools = sorted(subject.tool_names() - {q.tool for q in QUESTIONS})
+        if busy:
+            subject.probe("get_busy")
+        outcome.facts += _first_calls(subject, outcome)
+        if idle_before is not None:
+            added = await _idle_cpu(subject) - idle_before
+            outcome.facts.append(Fact("Idle CPU added", added, "% of a core", 0.2))
+        floors = []
+        for row in outcome.rows:
+            await subject.reload()
+            with _noting_fault(row):
+                _measure_row(subject, row)
+            floors.append(subject.floor())
+        outcome.floor = statistics.median(floors)
+        if whole:
+            outcome.facts += await _key_and_token(subject)
+        if peers and any(row.question.peer_calls for row in outcome.rows):
+            await _measure_peers(subject, outcome.rows)
+    return outcome
+
+
+async def profile(scenario: Scenario, questions: Sequence[Question]) -> None:
+    """Print cProfile's view from inside Home Assistant, of a first call and of warm ones."""
+    async with running_subject(scenario) as subject:
+        await subject.set_up()
+        if scenario.kind is Kind.BUSY:
+            subject.probe("get_busy")
+        for question in questions:
+            await subject.reload()
+            for phase, calls in (("first", 1), ("warm", None)):
+                subject.probe("profile")
+                count = len(send(subject.main_request(question), calls).times)
+                report = subject.probe("profile_report")
+                report = report.replace(
+                    f"{subject.home.config_dir}/custom_components/{DOMAIN}/", ""
+                )
+                print(f"## {question.title}, {scenario.entities:,}: {count} {phase}\n{report}")
+
+
+@contextmanager
+def _noting_fault(row: Row) -> Iterator[None]:
+    try:
+        yield
+    except WrongAnswerError as err:
+        row.fault = str(err)
+
+
+def _watched_calls(subject: Subject, row: Row, calls: int) -> float:
+    """Return the first call's time. The heartbeat costs a little, so warm times go without it."""
+    subject.probe("watch")
+    try:
+        return send(subject.main_request(row.question), calls).times[0]
+    finally:
+        seen = subject.probe("stalls")
+        row.stall, row.gc = max(row.stall, seen["stall_ms"]), max(row.gc, seen["gc_ms"])
+
+
+def _first_calls(subject: Subject, outcome: Outcome) -> list[Fact]:
+    """Call each tool once in the fresh process. That pays for imports, and builds every index."""
+    before = subject.memory_mb()
+    for row in outcome.rows:
+        if row.question.tool != SNAPSHOT:
+            with _noting_fault(row):
+                row.first = _watched_calls(subject, row, 1)
+    # In a busy home the recorder's own growth would be counted as ours.
+    limit = None if outcome.scenario.kind is Kind.BUSY else outcome.scenario.limit(15, 80)
+    return [
+        Fact("Memory growth", subject.memory_mb() - before, "MB", limit),
+        Fact("Template worker's memory", subject.worker_memory_mb(), "MB"),
+    ]
+
+
+def _measure_row(subject: Subject, row: Row) -> None:
+    row.first = max(row.first, _watched_calls(subject, row, 1))
+    for route, request in subject.requests(row.question).items():
+        row.warm[route] = send(request)
+    _watched_calls(subject, row, 1 if row.main.median > 100 else 5)
+    if Route.MCP in row.warm:
+        text = text_of(row.main.answer)
+        row.size, row.lines = len(text), text.count("\n") + 1
+    else:
+        row.size = (subject.home.config_dir / "ha-ai-context.md").stat().st_size
+
+
+async def _idle_cpu(subject: Subject) -> float:
+    """The quietest of a few seconds, as Home Assistant has chores of its own now and then."""
+    await asyncio.sleep(_SETTLE_SECONDS)
+    shares = []
+    for _ in range(_IDLE_SECONDS):
+        before = subject.probe("cpu_seconds")
+        await asyncio.sleep(1)
+        shares.append(float(subject.probe("cpu_seconds") - before) * 100)
+    return min(shares)
+
+
+async def _key_and_token(subject: Subject) -> list[Fact]:
+    with_token = subject.main_request(QUESTIONS[0])
+    with_key = replace(with_token, token=await subject.home.add_access_key("Benchmark"))
+    return [
+        Fact(f"{QUESTIONS[0].title} with {name}", send(request).median, "ms")
+        for name, request in (("a token", with_token), ("an access key", with_key))
+    ]
+
+
+async def _measure_peers(subject: Subject, rows: list[Row]) -> None:
+    async with running_peers(subject.home) as peers:
+        for row in rows:
+            for peer, call in row.question.peer_calls.items():
+                request = peers.request(peer, call, row.question)
+                try:
+                    send(request, 1)
+                    row.peers[peer] = send(request)
+                except WrongAnswerError as err:
+                    row.peer_faults[peer] = str(err)

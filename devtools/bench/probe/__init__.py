@@ -1,0 +1,117 @@
+"""Measures from inside Home Assistant. The benchmark installs this as a custom integration."""
+
+import asyncio
+import cProfile
+import gc
+import io
+import itertools
+import pstats
+import time
+from typing import Any
+
+from aiohttp import web
+from homeassistant.core import HomeAssistant
+from homeassistant.helpers import entity_registry as er
+from homeassistant.helpers.http import HomeAssistantView
+from homeassistant.helpers.typing import ConfigType
+
+_BEAT_SECONDS = 0.002
+_CHANGES_PER_SECOND = 200
+_SECONDS_BETWEEN_EDITS = 2
+
+
+async def async_setup(hass: HomeAssistant, config: ConfigType) -> bool:
+    """Register the probe's route."""
+    hass.http.register_view(_ProbeView(_Probe(hass)))
+    return True
+
+
+class _StallWatch:
+    """Finds the longest delay of a heartbeat, and the longest garbage collection apart from it."""
+
+    def __init__(self) -> None:
+        self._stall = self._collection = self._collected = self._collecting_since = 0.0
+        self._due = time.perf_counter()
+        gc.callbacks.append(self._on_collection)
+        self._beat()
+
+    def _on_collection(self, phase: str, _info: dict[str, int]) -> None:
+        if phase == "start":
+            self._collecting_since = time.perf_counter()
+        else:
+            took = time.perf_counter() - self._collecting_since
+            self._collected += took
+            self._collection = max(self._collection, took)
+
+    def _beat(self) -> None:
+        now = time.perf_counter()
+        self._stall = max(self._stall, now - self._due - self._collected)
+        self._due, self._collected = now + _BEAT_SECONDS, 0.0
+        self._timer = asyncio.get_running_loop().call_later(_BEAT_SECONDS, self._beat)
+
+    def stop(self) -> dict[str, float]:
+        self._timer.cancel()
+        # A beat that is overdue right now must count too.
+        self._beat()
+        self._timer.cancel()
+        gc.callbacks.remove(self._on_collection)
+        return {"stall_ms": self._stall * 1000, "gc_ms": self._collection * 1000}
+
+
+class _Probe:
+    """Each public method is a command."""
+
+    def __init__(self, hass: HomeAssistant) -> None:
+        self._hass = hass
+
+    def watch(self) -> None:
+        self._watch = _StallWatch()
+
+    def stalls(self) -> dict[str, float]:
+        return self._watch.stop()
+
+    def collect(self) -> int:
+        return gc.collect()
+
+    def cpu_seconds(self) -> float:
+        return time.process_time()
+
+    def profile(self) -> None:
+        self._profile = cProfile.Profile()
+        self._profile.enable()
+
+    def profile_report(self) -> str:
+        self._profile.disable()
+        report = io.StringIO()
+        stats = pstats.Stats(self._profile, stream=report)
+        stats.sort_stats("cumulative").print_stats("ha_mcp_readonly", 30)
+        stats.strip_dirs().sort_stats("tottime").print_stats(20)
+        return report.getvalue()
+
+    def get_busy(self) -> None:
+        self._hass.async_create_background_task(self._churn(), "busy home")
+
+    async def _churn(self) -> None:
+        states, registry = self._hass.states, er.async_get(self._hass)
+        meters = [
+            state
+            for state in states.async_all("sensor")
+            if state.entity_id.endswith("_power") and state.state != "unavailable"
+        ]
+        began = time.monotonic()
+        for count, meter in enumerate(itertools.cycle(meters)):
+            states.async_set(meter.entity_id, str(count % 997), meter.attributes)
+            if count % (_CHANGES_PER_SECOND * _SECONDS_BETWEEN_EDITS) == 0:
+                registry.async_update_entity(meter.entity_id, name=f"Meter {count}")
+            await asyncio.sleep(began + count / _CHANGES_PER_SECOND - time.monotonic())
+
+
+class _ProbeView(HomeAssistantView):
+    url = "/api/bench_probe/{command}"
+    name = "api:bench_probe"
+
+    def __init__(self, probe: Any) -> None:
+        self._probe = probe
+
+    async def post(self, request: web.Request, command: str) -> web.Response:
+        return self.json(getattr(self._probe, command)())

@@ -1,0 +1,149 @@
+"""What is asked, of whom, and the targets."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from ..api import Json
+
+SNAPSHOT = "generate_context"
+FLOODED_SENSOR = "sensor.grid_power"
+FLOOD_ROWS = 200_000
+
+
+class Peer(StrEnum):
+    """The other servers."""
+
+    CORE = "core"
+    HA_MCP = "ha-mcp"
+
+
+@dataclass(frozen=True)
+class PeerCall:
+    """The peer's quickest way to an answer. `api` picks one of core's endpoints."""
+
+    tool: str
+    arguments: Json = field(default_factory=dict)
+    api: str = "homeassistant"
+
+
+@dataclass(frozen=True)
+class Question:
+    """One row of the table. Every answer, a peer's too, must hold the text `expect`."""
+
+    title: str
+    tool: str
+    arguments: Json
+    expect: str
+    floors: tuple[int, int] | None = None
+    """The most that a warm call may take, up to 2,000 entities and above."""
+    characters: int = 12_000
+    characters_a_line: int | None = None
+    starts_worker: bool = False
+    needs_flood: bool = False
+    core: PeerCall | None = None
+    ha_mcp: PeerCall | None = None
+
+    @property
+    def peer_calls(self) -> dict[Peer, PeerCall]:
+        """The peers that can answer."""
+        calls = {Peer.CORE: self.core, Peer.HA_MCP: self.ha_mcp}
+        return {peer: call for peer, call in calls.items() if call}
+
+
+_SENSOR = "sensor.kitchen_temperature"
+_PORCH = "automation.porch_light_on_motion"
+_TEMPLATE = f"{{{{ states('{_SENSOR}') | float * 2 }}}}"
+_DRAFT = """\
+triggers: [{trigger: state, entity_id: binary_sensor.hall_motion, to: "on"}]
+actions: [{action: light.turn_on, target: {entity_id: light.hal}}]
+"""
+
+# fmt: off
+QUESTIONS = (
+    Question(
+        "One entity's state", "get_entity_state", {"entity_id": [_SENSOR]}, "21.4", (4, 4), 500,
+        core=PeerCall("homeassistant__render_template", {"template": f"{{{{states.{_SENSOR}}}}}"}),
+        ha_mcp=PeerCall("ha_get_state", {"entity_id": _SENSOR}),
+    ),
+    Question(
+        "Search by name", "search_entities", {"query": "kitchen ceiling"}, "light.kitchen_ceiling",
+        (6, 30), 300,
+        core=PeerCall("search__search", {"query": "kitchen ceiling", "type": "entity"}),
+        ha_mcp=PeerCall("ha_search", {"query": "kitchen ceiling", "domain_filter": "light"}),
+    ),
+    Question(
+        "Lights in a room", "search_entities", {"domain": ["light"], "area": "Kitchen"},
+        "Kitchen Counter", (5, 8), characters_a_line=70,
+        core=PeerCall(
+            "homeassistant__GetLiveContext", {"domain": "light", "area": "Kitchen"}, "assist"
+        ),
+        ha_mcp=PeerCall("ha_search", {"domain_filter": "light", "area_filter": "Kitchen"}),
+    ),
+    Question(
+        "Overview", "get_overview", {}, "light", (8, 60), 3000, ha_mcp=PeerCall("ha_get_overview")
+    ),
+    Question(
+        "An automation's config", "get_config", {"item": [_PORCH]}, "guest_mode", (5, 5),
+        core=PeerCall("automation__get_config", {"entity_id": _PORCH}),
+        ha_mcp=PeerCall("ha_config_get_automation", {"identifier": _PORCH}),
+    ),
+    Question(
+        "A day of one sensor", "get_history", {"entity_id": [_SENSOR], "start": "24h"}, "18.5",
+        (12, 12), 1500,
+        ha_mcp=PeerCall(
+            "ha_get_history", {"entity_ids": _SENSOR, "start_time": "24h", "limit": 1000}
+        ),
+    ),
+    Question(
+        "Where is it used", "find_references", {"item": "light.porch"}, "porch_light_on_motion",
+        (6, 6), ha_mcp=PeerCall("ha_search", {"query": "light.porch"}),
+    ),
+    Question("Broken references", "find_broken_references", {}, "living_room_lmap", (30, 150)),
+    Question("Health", "diagnose_system", {}, "demo_garden", (150, 1000), 5000),
+    Question(
+        "Recent errors", "get_logs", {"level": "error"}, "Garage Freezer", (6, 6), 2500,
+        core=PeerCall("system_log__get_entries", {"level": "error"}),
+        ha_mcp=PeerCall("ha_get_logs", {"source": "system", "level": "ERROR"}),
+    ),
+    Question(
+        "Render a template", "render_template", {"templates": [_TEMPLATE]}, "42.8", (15, 15),
+        starts_worker=True,
+        core=PeerCall("homeassistant__render_template", {"template": _TEMPLATE}),
+        ha_mcp=PeerCall("ha_eval_template", {"template": _TEMPLATE}),
+    ),
+    Question("Search with a typo", "search_entities", {"query": "kitchn celing"}, "kitchen_ceil"),
+    Question("List devices", "list_items", {"kind": "devices"}, "Lumora"),
+    Question("List automations", "list_items", {"kind": "automations"}, "automation."),
+    Question("A device", "get_device", {"device": "Dishwasher"}, "sensor.dishwasher_power"),
+    Question("An integration", "get_integration", {"integration": "demo_zigbee"}, "loaded"),
+    Question("An action's fields", "get_services", {"query": "light.turn_on"}, "brightness"),
+    Question("A dashboard", "get_config", {"item": ["dashboard:dashboard-home"]}, "Home"),
+    Question("Search the config", "search_config", {"query": "comfort_temperature"}, "heating"),
+    Question("Read a file", "read_config_file", {"path": "automations.yaml"}, "Porch light"),
+    Question(
+        f"A week of {FLOOD_ROWS:,} rows", "get_history",
+        {"entity_id": [FLOODED_SENSOR], "start": "7d"}, FLOODED_SENSOR, needs_flood=True,
+    ),
+    Question(
+        "A month of statistics", "get_statistics",
+        {"entity_id": ["sensor.grid_import"], "start": "30d"}, "kWh",
+    ),
+    Question("A room's logbook", "get_logbook", {"area": "Hall"}, "light.hall"),
+    Question("What changed", "get_changes", {"since": "24h"}, "freezer"),
+    Question("An automation's runs", "get_traces", {"item": _PORCH}, "condition"),
+    Question("A week of energy", "get_energy", {"start": "7d"}, "dishwasher"),
+    Question("What is coming up", "get_upcoming", {}, "Dentist"),
+    Question("A camera picture", "get_camera_snapshot", {"entity_id": "camera.porch"}, "image/"),
+    Question("Check a draft", "validate_config", {"yaml": _DRAFT}, "light.hal", starts_worker=True),
+    Question("Why it did not run", "diagnose_automation", {"automation": _PORCH}, "guest_mode"),
+    Question(
+        "Why it is down", "diagnose_entity", {"entity_id": "switch.garage_freezer"}, "unavailable"
+    ),
+    Question(
+        "Replay a week", "backtest_automation", {"automation": _PORCH, "start": "7d"}, "guest_mode"
+    ),
+    Question("Default snapshot", SNAPSHOT, {}, "sha256", (1000, 10_000)),
+    Question("Compact snapshot", SNAPSHOT, {"profile": "compact"}, "sha256"),
+    Question("Full snapshot", SNAPSHOT, {"profile": "full"}, "sha256"),
+)
+# fmt: on

@@ -1,0 +1,122 @@
+"""What a run measures, and how each figure is judged."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from .questions import SNAPSHOT, Peer, Question
+from .wire import Series
+
+_WORKER_START_MS = 2000
+_SLOW_PEER_FLOORS = 10
+_LEAD_OVER_SLOW_PEER = 2
+_TIME_PER_SIZE = 1.2
+
+
+class Kind(StrEnum):
+    """A busy home is a typical one with 200 state changes a second and a flooded sensor."""
+
+    TYPICAL = "typical"
+    AWKWARD = "awkward"
+    BUSY = "busy"
+
+
+class Route(StrEnum):
+    """The ways to our tools."""
+
+    MCP = "MCP"
+    REST = "REST"
+    ACTION = "action"
+
+
+@dataclass(frozen=True)
+class Scenario:
+    """One home to measure."""
+
+    kind: Kind
+    entities: int
+
+    def limit(self, up_to_2000: int, above: int) -> int:
+        """Pick the limit for this size."""
+        return above if self.entities > 2000 else up_to_2000
+
+
+@dataclass
+class Row:
+    """One question's figures. Times are in ms."""
+
+    question: Question
+    first: float = 0
+    stall: float = 0
+    gc: float = 0
+    size: int = 0
+    lines: int = 1
+    warm: dict[Route, Series] = field(default_factory=dict)
+    peers: dict[Peer, Series] = field(default_factory=dict)
+    peer_faults: dict[Peer, str] = field(default_factory=dict)
+    fault: str | None = None
+
+    @property
+    def main(self) -> Series:
+        """The times that are judged: over MCP, or for a snapshot through the action."""
+        return next(iter(self.warm.values()))
+
+
+@dataclass(frozen=True)
+class Fact:
+    """A figure of the whole home."""
+
+    name: str
+    value: float
+    unit: str
+    limit: float | None = None
+
+    @property
+    def missed(self) -> bool:
+        """Whether it is over its limit."""
+        return self.limit is not None and self.value > self.limit
+
+
+@dataclass
+class Outcome:
+    """Everything measured on one home."""
+
+    scenario: Scenario
+    rows: list[Row]
+    floor: float = 0
+    facts: list[Fact] = field(default_factory=list)
+    unmeasured_tools: list[str] = field(default_factory=list)
+
+
+def misses(row: Row, outcome: Outcome, smaller: Outcome | None) -> Iterator[str]:
+    """Yield each target that a row misses. `smaller` is the previous home of the same kind."""
+    question, scenario, floor = row.question, outcome.scenario, outcome.floor
+    median = row.main.median
+    target = scenario.limit(*question.floors) if question.floors else 0
+    if target and median > target * floor:
+        yield f"over {target} floors"
+    first_limit = max(scenario.limit(500, 5000), target) * floor
+    if question.starts_worker:
+        first_limit = max(first_limit, _WORKER_START_MS)
+    # Only the default snapshot has a time to keep.
+    if row.first > first_limit and (target or question.tool != SNAPSHOT):
+        yield f"first over {first_limit:.0f} ms"
+    if row.stall > (stall_limit := scenario.limit(25, 50)):
+        yield f"stall over {stall_limit} ms"
+    yield from _size_misses(row)
+    for peer, series in row.peers.items():
+        if _SLOW_PEER_FLOORS * floor < series.median < _LEAD_OVER_SLOW_PEER * median:
+            yield f"not twice as fast as {peer}"
+    if smaller:
+        allowed = _TIME_PER_SIZE * scenario.entities / smaller.scenario.entities
+        before = next(r for r in smaller.rows if r.question is question)
+        if not before.fault and median > allowed * before.main.median:
+            yield f"grew {median / before.main.median:.0f} times"
+
+
+def _size_misses(row: Row) -> Iterator[str]:
+    question = row.question
+    if question.tool != SNAPSHOT and row.size > question.characters:
+        yield f"over {question.characters:,} characters"
+    if question.characters_a_line and row.size > question.characters_a_line * row.lines:
+        yield f"over {question.characters_a_line} characters a line"
