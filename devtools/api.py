@@ -131,7 +131,5 @@ class Api:
             [await self.entry_id(), "access_key"],
             {"name": name, **fields},
         )
-        shown = (step.get("description_placeholders") or {} for step in steps)
-        return next(
-            text for values in shown for text in values.values() if text.startswith("hmro_")
-        )
+        shown: dict[str, str] = steps[-1]["description_placeholders"]
+        return next(text for text in shown.values() if text.startswith("hmro_"))

@@ -19,7 +19,7 @@ GARDEN = Room("garden", "Garden", None)
 ROOMS = [LIVING_ROOM, KITCHEN, HALL, GARAGE, BEDROOM, OFFICE, PORCH, GARDEN]
 
 # Changes that the user made in the entity registry.
-ENTITY_EDITS = {
+ENTITY_EDITS: dict[str, dict[str, object]] = {
     "light.living_room_lamp": {"aliases": ["Reading light"]},
     "light.porch": {"labels": ["night_lights"]},
     "light.hall": {"labels": ["night_lights"]},
