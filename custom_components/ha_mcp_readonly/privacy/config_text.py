@@ -25,12 +25,13 @@ _INI_LINE = re.compile(
 _QUOTED = re.compile(r""""((?:[^"\\]|\\.)*+)"|'((?:[^']|'')*+)'""")
 _BLOCK_START = re.compile(r"[|>][-+\d]{0,2}|!lambda.*")
 _STANDS_FOR = re.compile(r"\*([\w-]+)|\$\{?(\w+)\}?|!input (\w+)")
+_LITERAL = re.compile(r"\d{4}|set +\w+ *= *['\"]|%\}[^{]")
 _NOT_SET = keys.words("true false yes no on off null none ~ [] {} generate")
 
 
 @dataclass(frozen=True, slots=True)
 class _Line:
-    """A line that is not blank. `value` lacks its quotes and comment; `start` is its position."""
+    """A line that is not blank. `value` lacks its quotes and comment; `whole` lacks the indent."""
 
     indent: int
     is_comment: bool
@@ -39,7 +40,7 @@ class _Line:
     anchor: str | None
     value: str
     is_quoted: bool
-    start: int
+    whole: Span
     rest: Span
 
 
@@ -55,18 +56,18 @@ class _Block:
 def mask(text: str, *, is_yaml: bool, everything: bool = False) -> str:
     """Mask the values of credential keys, or with `everything` of all keys."""
     lines = list(_lines(text, _YAML_LINE if is_yaml else _INI_LINE))
-    aliases = _credential_aliases(lines)
     if not is_yaml:
         spans = (line.rest for line in lines if _hides(line, keys.kind_of(line.key or "")))
         return mask_spans(text, spans)
-    return mask_spans(text, _yaml_spans(lines, aliases, Kind.SECRET if everything else Kind.PLAIN))
+    top = Kind.SECRET if everything else Kind.PLAIN
+    return mask_spans(text, _yaml_spans(text, lines, _credential_aliases(lines), top))
 
 
 def _lines(text: str, pattern: re.Pattern[str]) -> Iterator[_Line]:
     position = 0
     for raw in text.split("\n"):
         match = pattern.match(raw.rstrip())
-        if match and (match["key"] or match["value"] or match["dashes"]):
+        if match and (match["key"] or match["value"] or match["dashes"] or match["anchor"]):
             yield _line(match, position)
         position += len(raw) + 1
 
@@ -88,7 +89,7 @@ def _line(match: re.Match[str], position: int) -> _Line:
         anchor=match["anchor"],
         value=value,
         is_quoted=bool(quoted),
-        start=position + match.end("lead"),
+        whole=(position + match.end("lead"), position + match.end()),
         rest=rest,
     )
 
@@ -104,11 +105,11 @@ def _credential_aliases(lines: list[_Line]) -> set[str]:
     }
 
 
-def _yaml_spans(lines: list[_Line], aliases: set[str], top: Kind) -> Iterator[Span]:
+def _yaml_spans(text: str, lines: list[_Line], aliases: set[str], top: Kind) -> Iterator[Span]:
     live: list[_Block] = []
     commented: list[_Block] = []
     for number, line in enumerate(lines):
-        in_text = bool(live) and live[-1].is_text and line.indent > live[-1].line.indent
+        in_text = bool(live) and _takes_comments(live[-1]) and line.indent > live[-1].line.indent
         blocks = commented if line.is_comment and not in_text else live
         if blocks is live:
             commented.clear()
@@ -116,17 +117,22 @@ def _yaml_spans(lines: list[_Line], aliases: set[str], top: Kind) -> Iterator[Sp
             blocks.pop()
         outer = blocks[-1] if blocks else None
         if outer and outer.is_text:
-            if keys.hides(outer.kind, line.value or line.key or "") and not _is_jinja(line):
-                yield line.start, line.rest[1] + line.is_quoted
+            if _hides_text(text[slice(*line.whole)], outer.kind):
+                yield line.whole
             continue
         kind = _kind(line, outer, aliases) if top is Kind.PLAIN else top
         if line.key == "initial" and _has_password_mode(lines, number):
             kind = Kind.SECRET
-        if _hides(line, kind):
+        if is_hidden := _hides(line, kind):
             yield line.rest
         if line.key:
-            is_text = bool(line.value) and kind in keys.CREDENTIAL_KINDS
-            blocks.append(_Block(line, kind, is_text and not line.value.startswith("!lambda")))
+            starts_text = kind in keys.CREDENTIAL_KINDS and line.value.startswith(("|", ">"))
+            blocks.append(_Block(line, kind, is_hidden or starts_text))
+
+
+def _takes_comments(block: _Block) -> bool:
+    """In a block scalar or an open quote, a line that starts with `#` is part of the value."""
+    return block.is_text and not block.line.is_quoted and block.line.value[0] in "|>'\""
 
 
 def _is_inside(line: _Line, outer: _Line) -> bool:
@@ -155,7 +161,7 @@ def _kind(line: _Line, outer: _Block | None, aliases: set[str]) -> Kind:
 def _hides(line: _Line, kind: Kind) -> bool:
     if kind not in keys.CREDENTIAL_KINDS:
         return False
-    value = line.value
+    value = line.value if line.is_quoted else line.value.removesuffix(",")
     if not line.is_quoted and (
         value.lower() in _NOT_SET
         or _BLOCK_START.fullmatch(value)
@@ -166,8 +172,10 @@ def _hides(line: _Line, kind: Kind) -> bool:
     return keys.hides(kind, value)
 
 
-def _is_jinja(line: _Line) -> bool:
-    return line.value.startswith("{%") and not any(map(str.isdigit, line.value))
+def _hides_text(line: str, kind: Kind) -> bool:
+    """Decide for one line of a long value, which may be a template's `{% if %}`."""
+    is_statement = line.startswith("{%") and line.endswith("%}") and not _LITERAL.search(line)
+    return not is_statement and keys.hides(kind, line)
 
 
 def _has_password_mode(lines: list[_Line], number: int) -> bool:

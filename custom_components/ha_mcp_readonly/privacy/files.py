@@ -20,7 +20,7 @@ _PRIVATE_FOLDERS = words("backup backups tmp_backups ssl certs keys secret secre
 _HOLDS_CREDENTIALS = "holds credentials, going by its name"
 # (pattern on a lower-case file name, reason)
 _REFUSED_NAMES = (
-    (r"secret", "is a secrets file"),
+    (r"secrets|secret(?:[\W_]*\d*|_old)\.|client_secret", "is a secrets file"),
     (r"\.(?:db|sqlite3?)(?:$|[.-])", "is a database"),
     (r"\.(?:tar|tgz|gz|zip|bak|old|orig)$|backup.*\.(?:json|txt)$|emergency_kit", "is a backup"),
     (
@@ -28,14 +28,15 @@ _REFUSED_NAMES = (
         "is a key",
     ),
     (
-        r"(?:credential|creds|token|passw|cookie|session|oauth|service.?account|adminsdk|psk"
+        r"(?:credential|creds|secret|token|passw|cookie|session|oauth|service.?account|adminsdk|psk"
         r"|(?<![a-z])(?:auth|keys?|apikey|pairing)(?![a-z])).*\.(?:json|txt|conf|cfg|ini|toml)$",
         _HOLDS_CREDENTIALS,
     ),
     (r"^(?:credentials?|passwords?|tokens?|(?:api_?)?keys)\.\w+$", _HOLDS_CREDENTIALS),
     (r"^(?:phue|webostv|androidtv|lutron|ps4|sabnzbd|plex)\w*\.conf$", _HOLDS_CREDENTIALS),
 )
-_CREDENTIAL_JSON = re.compile(rb'"(?:private_key|refresh_token|client_secret)"\s*:\s*"[^"\s]{20}')
+_INVALID_PATH = re.compile(r"[\0\ud800-\udfff]")
+_CREDENTIAL_JSON = re.compile(rb'"(?:private_key|refresh_token|client_secret)"\s*:\s*"[^"]{20}')
 
 
 class FileRefusedError(Exception):
@@ -69,7 +70,7 @@ def resolve(config_dir: Path, path: str | Path) -> Path:
     `path` is relative to the config folder, or absolute. It need not exist, and a refusal by
     name does not tell whether it does.
     """
-    if "\0" in str(path) or len(str(path)) > 4096:
+    if _INVALID_PATH.search(str(path)) or len(str(path)) > 1024:
         raise FileRefusedError("It is not a valid path.")
     root = config_dir.resolve()
     asked = Path(os.path.normpath(config_dir / path))
@@ -106,6 +107,6 @@ def _refusal_by_content(root: Path, file: Path) -> str | None:
             return "It is a secrets file under another name."
     if file.suffix.casefold() == ".json":
         with file.open("rb") as stream:
-            if _CREDENTIAL_JSON.search(stream.read(16_384).replace(b" PRIVATE ", b"")):
+            if _CREDENTIAL_JSON.search(stream.read(16_384)):
                 return "It holds credentials."
     return None

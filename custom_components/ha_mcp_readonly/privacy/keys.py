@@ -22,6 +22,7 @@ class Kind(Enum):
     OPAQUE = auto()  # `key`, `auth`: only if the value looks random
     VERSION = auto()
     COORDINATE = auto()
+    ADDRESS = auto()
 
 
 def words(text: str) -> frozenset[str]:
@@ -61,6 +62,7 @@ _ABOUT = words(
 _NOT_A_PASS = words("low high band by first second single multi next last iss mountain day season")
 _COUNTS = words("max min num total input output prompt completion per next page")
 _VERSION_WORDS = words("version versions firmware fw sw hw ver build release revision")
+_ADDRESS_WORDS = words("ip ipv host hostname address addr gateway dns")
 _COORDINATE_WORDS = words(
     "latitude longitude lat lon lng long latlng latlon gps coordinates coords location"
 )
@@ -70,7 +72,7 @@ _DOMAINS = {*Platform} | words(
 )
 _DOMAINS_WITH_TEXT = ("sensor.", "text.", "input_text.")
 _TELLING_ENDINGS = tuple(
-    words("password passphrase psk key token code version firmware latitude longitude location")
+    words("password passphrase psk key token code version firmware latitude longitude location _ip")
 )
 _HTTP_STATUSES = frozenset(str(status.value) for status in HTTPStatus if status >= 200)
 
@@ -102,6 +104,8 @@ def _classify(key: str) -> Kind:
     last = parts[-1]
     if last in _VERSION_WORDS:
         return Kind.VERSION
+    if last in _ADDRESS_WORDS:
+        return Kind.ADDRESS
     if last in _COORDINATE_WORDS or not {"latitude", "longitude"}.isdisjoint(parts):
         return Kind.COORDINATE
     # A sentence used as a key, such as an automation's alias, names no credential.
@@ -133,7 +137,7 @@ def kind_of_entity(entity_id: str) -> Kind:
     if not name.endswith(_TELLING_ENDINGS) or not name.startswith(_DOMAINS_WITH_TEXT):
         return Kind.PLAIN
     kind = kind_of(name.partition(".")[2])
-    return kind if kind in (Kind.SECRET, Kind.VERSION, Kind.COORDINATE) else Kind.PLAIN
+    return Kind.PLAIN if kind in (Kind.CODE, Kind.PIN, Kind.OPAQUE) else kind
 
 
 def is_reference(value: str) -> bool:

@@ -14,6 +14,8 @@ class Knowledge:
     values: KnownValues = field(default_factory=KnownValues)
     #: Secrets too weak to mask everywhere, by the key under which they are secret.
     uses: dict[str | None, frozenset[str]] = field(default_factory=dict)
+    #: Those keys of `uses` that no other layer would catch in text.
+    logged_keys: frozenset[str] = frozenset()
     #: Files that a secrets file includes or links to, by full and by relative path.
     secret_files: frozenset[str] = frozenset()
     #: Whether each text entity is in password mode. None until the home has been read.

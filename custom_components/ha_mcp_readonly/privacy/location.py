@@ -45,6 +45,11 @@ def mask(text: str, versions: Container[str] = ()) -> str:
     return text
 
 
+def mask_address(text: str) -> str:
+    """Mask text that is known to hold an address, even one that could be a version."""
+    return mask(f"ip {text}").removeprefix("ip ")
+
+
 def round_numbers(text: str) -> str:
     """Round every number in text that is known to hold coordinates."""
     return _PRECISE.sub(lambda match: _rounded(match[0]), text) if len(text) < 200 else text
@@ -70,9 +75,10 @@ def _is_version(address: IPv4Address, before: str) -> bool:
     if not address.is_global:
         return False
     is_small = address.packed[0] < 10 and max(address.packed[1:3]) < 32
-    if _AFTER_VERSION.search(before):
-        return is_small or not _AFTER_ADDRESS_WORD.search(before[-16:])
-    return is_small and not _AFTER_ADDRESS_WORD.search(before[-16:])
+    if _AFTER_ADDRESS_WORD.search(before[-16:]):
+        return is_small and bool(_AFTER_VERSION.search(before))
+    is_listed = before.rstrip().endswith(("|", ">", "→", ":"))
+    return is_small or (is_listed and bool(_AFTER_VERSION.search(before)))
 
 
 def _ipv6(text: str) -> Iterator[Span]:

@@ -12,6 +12,8 @@ from .knowledge import Knowledge
 MAX_RETIRED = 1000
 #: Tokens that change every few minutes are counted apart, or they would push out all others.
 MAX_RETIRED_SHORT_LIVED = 200
+#: A trace shows a state under these keys without naming its entity.
+STATE_KEYS = ("state", "wanted_state", "value")
 # Past this length a value is a document, and its lines are what turns up elsewhere.
 _LONGEST = 8192
 _MAX_DEPTH = 20
@@ -43,6 +45,9 @@ def secrets_in(data: object, kind: Kind = Kind.PLAIN, depth: int = 0) -> Iterato
             yield from map(Secret, keys.url_passwords(data))
     elif depth < _MAX_DEPTH and isinstance(data, Mapping):
         for key, value in data.items():
+            if key == "access_token" and "expires_at" in data and isinstance(value, str):
+                yield Secret(value, short_lived=True)
+                continue
             # An account's name or host beside its password must not be masked everywhere.
             inner = keys.kind_of(str(key))
             if inner is Kind.PLAIN and keys.kind_within(kind, str(key)) is Kind.SECRET:
@@ -122,3 +127,5 @@ class Memory:
 
     def _publish_uses(self, key: str) -> None:
         self.knowledge.uses[key] = frozenset(secret.value for secret in self._uses[key])
+        if key not in STATE_KEYS and keys.kind_of(key) is Kind.PLAIN:
+            self.knowledge.logged_keys |= {key}

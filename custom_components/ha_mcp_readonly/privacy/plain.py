@@ -23,7 +23,7 @@ def simplify(value: object) -> Plain:
     """Return a JSON scalar, or a mapping or sequence whose members are still to be simplified."""
     if isinstance(value, Enum):
         return simplify(value.value)
-    if value is None or isinstance(value, bool | Mapping | list | tuple):
+    if value is None or isinstance(value, bool | dict | list | tuple):
         return value
     if isinstance(value, str):
         # A lone surrogate cannot be written as UTF-8.
@@ -59,6 +59,8 @@ def _moment(value: date | time | timedelta) -> str:
 
 
 def _object(value: object) -> Plain:
+    if isinstance(value, Mapping):
+        return dict(value)
     if isinstance(value, Set):
         return _sorted(value)
     if isinstance(value, deque | ValuesView):

@@ -9,11 +9,10 @@ from collections.abc import Iterator, Mapping
 from threading import Lock
 from typing import Any
 
-from . import config_text, keys, location, shapes, values
+from . import config_text, keys, location, origin, shapes, values
 from .keys import Kind
 from .knowledge import Knowledge
 from .mask import MASK
-from .origin import SECRET_FILE_NAMES
 from .plain import Scalar
 from .structure import NO_VALUE, Walk
 
@@ -57,7 +56,7 @@ class Redactor:
 
     def text(self, value: str) -> str:
         """Redact free text. Doing so again changes nothing, and lines keep their numbers."""
-        return self._counted(value, self._free_text(value, in_file=False))
+        return self._counted(value, self._free_text(value))
 
     def data(self, value: object, key: str | None = None) -> Any:
         """Return a redacted deep copy in strict JSON types. `key` is what it stands under."""
@@ -85,14 +84,15 @@ class Redactor:
         lowered = name.lower()
         # First, while a value that the next step would cut in two is still whole.
         redacted = "".join(values.mask(piece, self._knowledge.values) for piece in _pieces(text))
+        is_yaml = not lowered.endswith(_SOURCE_SUFFIXES + _INI_SUFFIXES)
         if not lowered.endswith(_SOURCE_SUFFIXES):
-            holds_secrets = lowered.rpartition("/")[2] in SECRET_FILE_NAMES
+            holds_secrets = lowered.rpartition("/")[2] in origin.SECRET_FILE_NAMES
             redacted = config_text.mask(
                 redacted,
-                is_yaml=not lowered.endswith(_INI_SUFFIXES),
+                is_yaml=is_yaml,
                 everything=holds_secrets or name in self._knowledge.secret_files,
             )
-        return self._counted(text, self._free_text(redacted, in_file=True))
+        return self._counted(text, self._free_text(redacted, in_yaml=is_yaml))
 
     def holds_credential(self, entity_id: str) -> bool:
         """Tell whether an entity's state is a credential, by its mode or its name."""
@@ -112,6 +112,8 @@ class Redactor:
                 self._versions.add(str(value))
             elif kind is Kind.COORDINATE and not self.share_location:
                 value = self._rounded(value)
+            elif kind is Kind.ADDRESS and not self.share_location and isinstance(value, str):
+                return self._counted(value, location.mask_address(self._free_text(value)))
         if isinstance(value, str):
             return self.text(value)
         if abs(value) < 100_000 or values.mask(str(value), self._knowledge.values) == str(value):
@@ -130,14 +132,16 @@ class Redactor:
         self._add(rounded != value)
         return rounded
 
-    def _free_text(self, text: str, *, in_file: bool) -> str:
+    def _free_text(self, text: str, *, in_yaml: bool = False) -> str:
         if len(text) > _PIECE:
-            return "".join(self._piece(piece, in_file) for piece in _pieces(text))
-        return self._piece(text, in_file)
+            return "".join(self._piece(piece, in_yaml) for piece in _pieces(text))
+        return self._piece(text, in_yaml)
 
-    def _piece(self, text: str, in_file: bool) -> str:
+    def _piece(self, text: str, in_yaml: bool) -> str:
         for _ in range(_MAX_PASSES):
-            redacted = shapes.mask(values.mask(text, self._knowledge.values), in_file=in_file)
+            redacted = shapes.mask(values.mask(text, self._knowledge.values), in_yaml=in_yaml)
+            if self._knowledge.logged_keys and (":" in text or "=" in text):
+                redacted = origin.mask(redacted, self._knowledge)
             if not self.share_location:
                 redacted = location.mask(redacted, self._versions)
             if redacted == text:

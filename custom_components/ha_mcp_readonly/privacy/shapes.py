@@ -14,6 +14,7 @@ from .mask import Span, fold, mask_spans
 
 _KEY = r"[a-z0-9_-]"
 _ARGUMENT = r"""[ =]['"]?((?:\{\{[^{}\n]{0,200}\}\})|(?<=")[^"\n]{1,200}(?=")|[^\s'"-][^\s'"]*+)"""
+_USER = r"""(?:\{\{[ \w.]{1,60}\}\}|[^\s/:'"])"""
 _HAS_DIGIT = r"(?=[a-z_-]{0,60}+\d)"
 
 
@@ -25,10 +26,7 @@ def _prefixed(prefix: str, rest: str) -> tuple[str, str]:
 
 # (hint, pattern on folded text whose first group is the credential)
 _IN_URLS = (
-    (
-        "@",
-        r"://((?:[^\s/@:'\"]{0,200}+:(?!\d{1,5}/)[^\s'\"]{0,200}?|[^\s/@:'\"]{1,200}+))@(?![^\s/@'\"]{0,200}+@)",
-    ),
+    ("@", rf"://({_USER}{{0,200}}+:(?!\d{{1,5}}[/?])[^\s'\"]{{1,200}}|[^\s/@:'\"]{{1,200}}+)@"),
     ("/webhook/", rf"/api/webhook/({_KEY}++)"),
     ("/webhooks/", rf"/api/webhooks/\d++/({_KEY}++)"),
     ("hooks.", r"hooks\.(?:nabu\.casa|slack\.com/services)/([\w/=%-]++)"),
@@ -38,7 +36,7 @@ _IN_URLS = (
 )
 _ANYWHERE = (
     ("bearer", r"bearer(?: |%20)((?=[a-z._~+/-]{0,19}+[0-9]|[\w.~+/-]{20})[\w.~+/=-]{6,}+)"),
-    ("eyj", rf"(eyj(?<![a-z_-]eyj){_KEY}{{8,}}+(?:\.{_KEY}*+){{0,4}}+)(?<={_KEY}{{4}}|...\.)"),
+    ("eyj", rf"(eyj(?<![a-z]eyj){_KEY}{{12,}}+(?:\.{_KEY}++){{0,4}}+)"),
     (":aa", rf":(?<=\d{{6}}:)(aa{_KEY}{{30,}}+)"),  # a Telegram bot
     (" --", rf" --(?:[a-z]{{1,12}}-)?(?:password|passwd|pass|token|secret|api-?key){_ARGUMENT}"),
     ("curl ", r""" (?:-u ?|--user[ =])['"]?[^\s:'"]{1,100}+:([^\s'"]++)"""),
@@ -59,20 +57,22 @@ _ANYWHERE = (
 )
 _SHORTEST = 12
 _PEM_START = re.compile(r"-----BEGIN [A-Z0-9 ]{0,40}(?:KEY|CERTIFICATE)[A-Z ]{0,10}-----")
+_GAP = r"""(?:[\s'"#]|\\[rn])*+"""
 _PEM_LINE = re.compile(
-    r"(?:[\s'\"#]|\\[rn])*+([A-Za-z0-9+/=]{16,}+|[A-Za-z0-9+/]++=*+(?=(?:[\s'\"#]|\\[rn])*+-----END)|(?:Proc-Type|DEK-Info): [\w,-]++)"
+    rf"{_GAP}([A-Za-z0-9+/=]{{16,}}+|[A-Za-z0-9+/=]++(?={_GAP}-----END)"
+    r"|(?:Proc-Type|DEK-Info): [\w,-]++)"
 )
 
 _compile = cache(re.compile)
 
 
-def mask(text: str, *, in_file: bool = False) -> str:
+def mask(text: str, *, in_yaml: bool = False) -> str:
     """Mask all that has a credential's shape: the shape layer's one entry point."""
-    has_pairs = ":" in text or "=" in text or "</" in text
+    has_pairs = ":" in text or "=" in text or "</" in text or "ot " in text or "%3" in text
     if len(text) < _SHORTEST and not has_pairs:
         return text
     folded = fold(text)
-    spans = list(pairs.find(text, folded, in_file=in_file)) if has_pairs else []
+    spans = list(pairs.find(text, folded, in_yaml=in_yaml)) if has_pairs else []
     if len(text) >= _SHORTEST:
         for hint, pattern in _ANYWHERE + _IN_URLS if "/" in text else _ANYWHERE:
             if hint in folded:

@@ -53,12 +53,17 @@ def strength_of(value: str, *, credential: bool) -> Strength:
     if not credential and _ADDRESS_OR_NAME.fullmatch(value):
         return Strength.WEAK
     parts = [part for part in _SEPARATOR.split(value) if part]
-    if all(map(_is_word, parts)):
-        is_name = not credential and " " in value and len(parts) < 4
-        if len(value) < 16 or is_name:
+    if not credential and " " in value and len(parts) < 4:
+        parts = [part for part in parts if not part.isdigit()]
+        if all(map(_is_word, parts)):  # a name, such as `Living Room 2`
             return Strength.WEAK
-        return Strength.STRONG if credential else Strength.ALONE
-    return Strength.STRONG if credential or looks_random(value) else Strength.ALONE
+    if len(value) < 16 and all(map(_is_word, parts)):
+        return Strength.WEAK
+    # A webhook is often named as its automation is, whose entity id must stay readable.
+    is_slug = "_" in value and value.islower() and value.isidentifier()
+    return (
+        Strength.STRONG if (credential and not is_slug) or looks_random(value) else Strength.ALONE
+    )
 
 
 def _is_word(part: str) -> bool:

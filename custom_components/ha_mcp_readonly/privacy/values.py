@@ -19,7 +19,7 @@ from .strength import Strength, looks_random, strength_of
 # Logs cut long values short. This much of a generated key identifies it.
 _HEAD = 24
 _DIGITS = re.compile(r"[0-9][0-9]{5,}")
-_NAME_BEFORE = re.compile(r"(?<!\\)\w\.?\Z")
+_NAME_BEFORE = re.compile(r"(?<!\\)(?<!%\d)\w\.?\Z")  # but not the end of `\n` or `%2F`
 _NAME_AFTER = re.compile(r"\.?\w")
 
 
@@ -81,7 +81,8 @@ class KnownValues:
             for word in long.keys() & data[: size - size % 8].cast("Q"):
                 candidates.update(long.get(word, ()))
         for form, value in candidates:
-            spans += _occurrences(text, form, self._strengths.get(value) is Strength.ALONE)
+            only_alone = form == value and self._strengths.get(value) is Strength.ALONE
+            spans += _occurrences(text, form, only_alone)
         return spans
 
     def _find_numbers(self, text: str) -> Iterator[Span]:

@@ -1,7 +1,6 @@
 """Credentials that entities hold: passwords, picture tokens and default codes."""
 
 import re
-from collections import deque
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -18,15 +17,13 @@ from homeassistant.helpers import entity_registry as er
 
 from ...privacy.keys import Kind, kind_of_entity
 from ...privacy.knowledge import TEXT_DOMAINS
-from ...privacy.memory import MAX_RETIRED, Memory, Secret, secrets_in
+from ...privacy.memory import MAX_RETIRED, STATE_KEYS, Memory, Secret, secrets_in
 from ...privacy.structure import NO_VALUE
 from ..pacing import slices
 
 _DOMAINS = ("camera", "image", "media_player", "text", "input_text")
 _PREFIXES = tuple(f"{domain}." for domain in _DOMAINS)
 _PICTURE_TOKEN = re.compile(r"[?&]token=(\w+)")
-# A trace shows a state under these keys without naming its entity.
-_STATE_KEYS = ("state", "wanted_state", "value")
 
 
 class EntitySecrets:
@@ -38,13 +35,13 @@ class EntitySecrets:
         self._memory = memory
         self._changed: set[str] = set()
         # A password that came and went between two calls is still in logs and traces.
-        self._passing: deque[State] = deque(maxlen=MAX_RETIRED)
+        self._passing: set[State] = set()
         self._has_read_all = False
 
     @property
     def is_stale(self) -> bool:
         """Whether there is something to catch up on."""
-        return bool(self._changed) or not self._has_read_all
+        return bool(self._changed or self._passing) or not self._has_read_all
 
     @callback
     def listen(self) -> list[CALLBACK_TYPE]:
@@ -64,10 +61,11 @@ class EntitySecrets:
             async for entries in slices(list(registry.entities.values()), 1000):
                 self._changed.update(entry.entity_id for entry in entries if _is_of_note(entry))
             self._has_read_all = True
-        while self._passing:
-            state = self._passing.popleft()
-            self._memory.note_mode(state.entity_id, is_password=True)
-            self._memory.hold(("passing", state.entity_id), frozenset(_password(state.state)))
+        async for states in slices(list(self._passing), 10):
+            for state in states:
+                self._memory.note_mode(state.entity_id, is_password=True)
+                self._memory.hold(("passing", state.entity_id), frozenset(_password(state.state)))
+                self._passing.discard(state)
         async for entity_ids in slices(list(self._changed), 10):
             for entity_id in entity_ids:
                 self._changed.discard(entity_id)
@@ -92,8 +90,9 @@ class EntitySecrets:
     @callback
     def _on_state(self, event: Event[EventStateChangedData]) -> None:
         self._changed.add(event.data["entity_id"])
-        if (old := event.data["old_state"]) and _is_password(old.attributes):
-            self._passing.append(old)
+        old = event.data["old_state"]
+        if old and _is_password(old.attributes) and len(self._passing) < MAX_RETIRED:
+            self._passing.add(old)
 
     @callback
     def _on_registry(self, event: Event[er.EventEntityRegistryUpdatedData]) -> None:
@@ -118,7 +117,7 @@ def _password(value: str) -> Iterator[Secret]:
         yield Secret(value)
         # Not `on` or `home`, which every other trace has there too.
         if len(value) > 4 or (len(value) == 4 and not value.isalpha()):
-            yield from (Secret(value, key=key) for key in _STATE_KEYS)
+            yield from (Secret(value, key=key) for key in STATE_KEYS)
 
 
 def _tokens(state: State) -> Iterator[str]:

@@ -147,4 +147,7 @@ def _as_used(use: Use, value: str) -> Secret:
     credential = parsing.is_credential(use.name, value) or keys.is_credential(kind, value)
     is_number = value.replace(".", "", 1).isdigit()
     is_tied = len(value) >= 4 and (is_number or credential or use.is_variable)
-    return Secret(value, credential, use.key if is_tied and kind is not Kind.COORDINATE else None)
+    # A position is rounded instead, and a port is the same in many places and no secret.
+    if not is_tied or kind is Kind.COORDINATE or (use.key or "").endswith("port"):
+        return Secret(value, credential)
+    return Secret(value, credential, use.key)
