@@ -1,0 +1,254 @@
+"""What is different since a time, worked out from dates and history with no stored baseline."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from itertools import pairwise
+from typing import Any
+
+from ..answers.errors import DeadlineError, SourceError
+from ..answers.fit import clip
+from ..answers.records import Bare, Flag, Page
+from ..answers.times import Window, format_time
+from ..sources.edits import (
+    Act,
+    Edit,
+    async_file_edits,
+    async_last_upgrade,
+    async_presences,
+    async_registry_edits,
+    updated_since,
+)
+from ..sources.entity_index import async_entity_index
+from ..sources.home import Home
+from ..sources.pacing import slices
+from ..sources.recorder.activity import async_activity, async_availability_at
+from ..sources.recorder.runs import async_run_periods, async_starts
+from ..sources.recorder.subjects import kept_days
+from ..sources.recorder.updates import async_updates
+from ..sources.traces import Outcome, async_runs
+
+_VERSION = "installed_version"
+_LONGEST_ERROR = 160
+
+
+@dataclass(frozen=True, slots=True)
+class Restart:
+    """A start of Home Assistant. How long a crash kept it down is not recorded."""
+
+    at: Bare[datetime]
+    down_for: timedelta | None
+    after_a_crash: Flag[bool]
+
+
+@dataclass(frozen=True, slots=True)
+class Upgrade:
+    """A new version of Home Assistant, an app or a firmware."""
+
+    at: Bare[datetime]
+    what: Bare[str]
+    version: Bare[str]
+    was: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Availability:
+    """An entity, standing for any others of its device to which the same happened."""
+
+    entity_id: Bare[str]
+    name: Bare[str]
+    at: datetime | None
+    outages: int | None = None
+    more_of_its_device: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Runs:
+    """How often an automation or script ran, or failed."""
+
+    entity_id: Bare[str]
+    times: int
+    last: datetime
+    error: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Busy:
+    """An entity's changes of state, and all its updates."""
+
+    entity_id: Bare[str]
+    changes: int
+    updates: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Changes:
+    """A part is absent when it has nothing, or when `notes` says that it could not be read."""
+
+    window: Window
+    restarts: Page[Restart] | None = None
+    upgrades: Page[Upgrade] | None = None
+    went_down: Page[Availability] | None = None
+    recovered: Page[Availability] | None = None
+    dropped_out_and_came_back: Page[Availability] | None = None
+    failed: Page[Runs] | None = None
+    added: Page[Edit] | None = None
+    removed: Page[Edit] | None = None
+    edited: Page[Edit] | None = None
+    ran: Page[Runs] | None = None
+    busiest: Page[Busy] | None = None
+    nothing: list[str] = field(default_factory=list)
+    notes: Bare[list[str]] = field(default_factory=list)
+
+
+type _Parts = dict[str, Sequence[Any]]
+type _Reader = Callable[[Home, Window, list[str]], Awaitable[_Parts]]
+
+
+async def async_changes(home: Home, window: Window, limit: int = 10, offset: int = 0) -> Changes:
+    """Report on a window that ends now, with a page of each part."""
+    parts: _Parts = {}
+    notes: list[str] = []
+    unread: defaultdict[str, list[str]] = defaultdict(list)
+    for subject, read in _READERS.items():
+        try:
+            parts |= await read(home, window, notes)
+        except (SourceError, DeadlineError) as err:
+            unread[str(err)].append(subject)
+    notes += (f"Could not read {', '.join(subjects)}. {why}" for why, subjects in unread.items())
+    pages: dict[str, Any] = {
+        name: Page.of(rows, limit, offset) for name, rows in parts.items() if rows
+    }
+    nothing = [name.replace("_", " ") for name, rows in parts.items() if not rows]
+    return Changes(window=window, nothing=nothing, notes=notes, **pages)
+
+
+async def _async_restarts(home: Home, window: Window, notes: list[str]) -> _Parts:
+    if window.duration > timedelta(days=(days := kept_days(home))):
+        notes.append(f"The recorder keeps {days} days: only dated edits reach further back.")
+    periods = await async_run_periods(home, window)
+    restarts = [Restart(p.start, None, False) for p in periods[:1] if p.start > window.start]
+    restarts += (
+        Restart(
+            run.start, None if last.crashed else run.start - (last.end or run.start), last.crashed
+        )
+        for last, run in pairwise(periods)
+    )
+    return {"restarts": restarts[::-1]}
+
+
+async def _async_upgrades(home: Home, window: Window, notes: list[str]) -> _Parts:
+    version, at = await async_last_upgrade(home)
+    upgrades = [Upgrade(at, "Home Assistant", version)] if at and at >= window.start else []
+    if (entity_ids := updated_since(home, "update", window.start)) and not home.has("recorder"):
+        notes.append("Without the recorder, upgrades of apps and firmware are unknown.")
+    elif entity_ids:
+        found = await async_updates(home, entity_ids, window, attributes=[_VERSION])
+        async for (updates,) in slices(found.values(), 1):
+            known = [
+                u for u in [updates.before, *updates.within] if u and u.attributes.get(_VERSION)
+            ]
+            upgrades += (
+                Upgrade(
+                    new.at, updates.entity_id, new.attributes[_VERSION], old.attributes[_VERSION]
+                )
+                for old, new in pairwise(known)
+                if old.attributes[_VERSION] != new.attributes[_VERSION]
+            )
+    return {"upgrades": sorted(upgrades, key=lambda upgrade: upgrade.at, reverse=True)}
+
+
+async def _async_states(home: Home, window: Window, notes: list[str]) -> _Parts:
+    activity = await async_activity(home, window)
+    if activity.window != window:
+        since = format_time(activity.window.start)
+        notes.append(f"Too many rows: drop-outs and the busiest are counted from {since}.")
+    troubled = {each.entity_id: each for each in activity.entities if each.outages}
+    # A restart resets every entity's last change, so only the recorder knows what is new.
+    was_available = await async_availability_at(home, window.start)
+    down: list[Availability] = []
+    recovered: list[Availability] = []
+    dropped: list[Availability] = []
+    async for batch in slices(await async_presences(home, window.start)):
+        for now in batch:
+            trouble, before = troubled.get(now.entity_id), was_available.get(now.entity_id)
+            at = trouble.last_outage if trouble else now.changed
+            if not now.available and (before or trouble):
+                down.append(Availability(now.entity_id, "", at))
+            elif now.available and before is False:
+                recovered.append(Availability(now.entity_id, "", None))
+            elif now.available and trouble:
+                dropped.append(Availability(now.entity_id, "", at, trouble.outages))
+    busy = [Busy(each.entity_id, each.changes, each.rows) for each in activity.entities]
+    return {
+        "went_down": await _async_by_device(home, down),
+        "recovered": await _async_by_device(home, recovered),
+        "dropped_out_and_came_back": await _async_by_device(home, dropped),
+        "busiest": [each for each in busy if each.changes],
+    }
+
+
+async def _async_by_device(home: Home, rows: list[Availability]) -> list[Availability]:
+    """Give each device one row; the most troubled come first, then the latest."""
+    cards = (await async_entity_index(home)).cards if rows else {}
+    devices: defaultdict[str, list[Availability]] = defaultdict(list)
+    async for batch in slices(rows):
+        for row in batch:
+            if card := cards.get(row.entity_id):
+                devices[card.device_id or row.entity_id].append(row)
+    merged = [
+        Availability(
+            row.entity_id, cards[row.entity_id].name, row.at, row.outages, len(rest) or None
+        )
+        async for batch in slices(devices.values())
+        for row, *rest in batch
+        if row.entity_id in cards
+    ]
+    return sorted(merged, key=lambda r: (-(r.outages or 0), -(r.at.timestamp() if r.at else 0)))
+
+
+async def _async_edits(home: Home, window: Window, _notes: list[str]) -> _Parts:
+    files = await async_file_edits(home, window.start)
+    entries = await async_registry_edits(home, window.start)
+
+    def ordered() -> _Parts:
+        # Files first: people save those, where integrations touch the registries by themselves.
+        edits = [e for part in (files, entries) for e in sorted(part, key=lambda e: e.at)[::-1]]
+        return {act.name.lower(): [edit for edit in edits if edit.act is act] for act in Act}
+
+    return await asyncio.to_thread(ordered)
+
+
+async def _async_failures(home: Home, window: Window, _notes: list[str]) -> _Parts:
+    failed: dict[str, Runs] = {}
+    for run in await async_runs(home):
+        if run.outcome is Outcome.ERROR and run.started >= window.start:
+            name = run.entity_id or run.key
+            known = failed.get(
+                name, Runs(name, 0, run.started, clip(run.error or "", _LONGEST_ERROR))
+            )
+            failed[name] = Runs(name, known.times + 1, known.last, known.error)
+    return {"failed": list(failed.values())}
+
+
+async def _async_ran(home: Home, window: Window, notes: list[str]) -> _Parts:
+    found = await async_starts(home, window)
+    if found.complete_from > window.start:
+        notes.append(f"Too many runs: they are counted from {format_time(found.complete_from)}.")
+    times: defaultdict[str, list[datetime]] = defaultdict(list)
+    for start in found.starts:
+        times[start.entity_id].append(start.at)
+    runs = [Runs(entity_id, len(starts), starts[-1]) for entity_id, starts in times.items()]
+    return {"ran": sorted(runs, key=lambda each: -each.times)}
+
+
+_READERS: dict[str, _Reader] = {
+    "restarts": _async_restarts,
+    "upgrades": _async_upgrades,
+    "availability and activity": _async_states,
+    "failures": _async_failures,
+    "edits": _async_edits,
+    "runs": _async_ran,
+}

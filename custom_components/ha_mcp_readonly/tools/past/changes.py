@@ -1,0 +1,23 @@
+"""get_changes: what is different since a time."""
+
+from datetime import timedelta
+
+import voluptuous as vol
+
+from ...analysis.changes import Changes, async_changes
+from ...sources.home import Home
+from ..arguments import Text, paging
+from ..times import parse_window
+from ..tool import tool
+from .windows import since_text
+
+
+@tool(
+    "What is different since a time: restarts, upgrades, what went down, recovered, was added or "
+    "edited, what ran or failed, the busiest entities. Start here when it used to work.",
+    {vol.Optional("since", description="Default 24h"): Text(), **paging(8)},
+    example={"since": "24h"},
+)
+async def get_changes(home: Home, *, limit: int, offset: int, since: str | None = None) -> Changes:
+    window = parse_window(since and since_text(since), "now", timedelta(days=1))
+    return await async_changes(home, window, limit, offset)

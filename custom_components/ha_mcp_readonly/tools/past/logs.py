@@ -1,0 +1,130 @@
+"""get_logs: the log, grouped or record by record."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+import voluptuous as vol
+
+from ...analysis.logs import LogLine, log_line
+from ...answers.errors import BadArgumentError
+from ...answers.records import Bare, Page
+from ...sources.home import Home
+from ...sources.logs.index import LogFilter
+from ...sources.logs.parse import Level
+from ...sources.logs.reader import (
+    CORE,
+    MAX_RECORDS,
+    PREVIOUS,
+    Log,
+    async_log_groups,
+    async_log_records,
+)
+from ..arguments import Boolean, Choice, Text, paging
+from ..times import parse_moment
+from ..tool import tool
+from .windows import since_text
+
+_LEVELS = Choice([level.name.lower() for level in Level], {"warn": "warning", "all": "debug"})
+_SOURCES = {
+    "homeassistant": CORE,
+    "home assistant": CORE,
+    "current": CORE,
+    "previous run": PREVIOUS,
+}
+_LOGGERS_SHOWN = 3
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Logs:
+    """The answer of get_logs."""
+
+    source: str
+    level: str
+    since: datetime | None
+    until: datetime | None
+    records: dict[str, int] | None
+    """How many matched, by level."""
+    noisiest: dict[str, int] | None
+    entries: Bare[Page[LogLine]]
+    notes: Bare[list[str]]
+
+
+@tool(
+    "The log, gravest first, with repeats grouped and counted. raw gives single records with "
+    "whole tracebacks, newest first.",
+    {
+        vol.Optional("query", description="Words to find"): Text(),
+        vol.Optional("level", description="Lowest; default warning unless filtered"): _LEVELS,
+        vol.Optional("logger", description="Part of its name"): Text(),
+        vol.Optional(
+            "source", description="core, previous (run), supervisor, host or an app"
+        ): Text(),
+        vol.Optional("since", description="A time, or: this start"): Text(),
+        vol.Optional("until"): Text(),
+        vol.Optional("raw", default=False): Boolean(),
+        **paging(10),
+    },
+    example={"level": "error", "since": "this start"},
+)
+async def get_logs(
+    home: Home,
+    *,
+    raw: bool,
+    limit: int,
+    offset: int,
+    query: str = "",
+    level: str | None = None,
+    logger: str = "",
+    source: str = CORE,
+    since: str | None = None,
+    until: str | None = None,
+) -> Logs:
+    source = _SOURCES.get(source.lower(), source.lower())
+    first, last = (parse_moment(since_text(text)) if text else None for text in (since, until))
+    if first and last and first >= last:
+        raise BadArgumentError("since must be before until.")
+    # An app's levels are guessed, so none of its lines is left out unasked.
+    everything = query or logger or raw or source not in (CORE, PREVIOUS, "supervisor")
+    wanted = LogFilter(
+        level=Level[level.upper()] if level else Level.DEBUG if everything else Level.WARNING,
+        logger_part=logger,
+        words=tuple(query.split()),
+        since=first.timestamp() if first else 0.0,
+        until=last.timestamp() if last else float("inf"),
+    )
+    log, entries = await _async_entries(home, wanted, source, raw, limit, offset)
+    loggers = _counts(log, "logger") if not raw and len(log.groups) > limit else None
+    return Logs(
+        source=log.origin,
+        level=f"{wanted.level.name.lower()} and up",
+        since=first,
+        until=last,
+        records=None if raw else {key.name.lower(): n for key, n in _counts(log, "level").items()},
+        noisiest=loggers and dict(loggers.most_common(_LOGGERS_SHOWN)),
+        entries=entries,
+        notes=log.notes,
+    )
+
+
+async def _async_entries(
+    home: Home, wanted: LogFilter, source: str, raw: bool, limit: int, offset: int
+) -> tuple[Log, Page[LogLine]]:
+    if not raw:
+        log = await async_log_groups(home, wanted, source)
+    elif offset + limit > MAX_RECORDS:
+        raise BadArgumentError(f"offset reaches {MAX_RECORDS} records back. Send until instead.")
+    else:
+        log = await async_log_records(home, wanted, source, offset + limit)
+    lines = [log_line(group, whole=raw) for group in log.groups[offset : offset + limit]]
+    # Memory holds groups alone, so there its records cannot be listed one by one.
+    singles = raw and all(group.count == 1 for group in log.groups)
+    return log, Page(lines, log.records if singles else len(log.groups), offset)
+
+
+def _counts(log: Log, field: str) -> Counter[Any]:
+    counts: Counter[Any] = Counter()
+    for group in log.groups:
+        counts[getattr(group, field)] += group.count
+    return counts

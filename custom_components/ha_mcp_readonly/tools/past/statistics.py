@@ -1,0 +1,111 @@
+"""get_statistics: long-term figures by period."""
+
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from functools import partial
+
+import voluptuous as vol
+from homeassistant.util import dt as dt_util
+
+from ...analysis.history.periods import Period, StatisticReport, fitting_period, report
+from ...answers.errors import BadArgumentError, NotFoundError
+from ...answers.records import Bare
+from ...answers.times import Window
+from ...sources.entities import find_card
+from ...sources.home import Home
+from ...sources.matching import best_matches
+from ...sources.names import async_resolve_entity
+from ...sources.recorder.statistics import Statistic, async_samples, async_statistics
+from ..arguments import Choice, paging
+from ..times import parse_window
+from ..tool import Access, tool
+from .windows import ENTITIES, window_arguments
+
+_ALIASES = {
+    "5m": Period.FIVE_MINUTES,
+    "5min": Period.FIVE_MINUTES,
+    "hourly": Period.HOUR,
+    "daily": Period.DAY,
+    "weekly": Period.WEEK,
+    "monthly": Period.MONTH,
+    "yearly": Period.YEAR,
+}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Statistics:
+    """The answer of get_statistics."""
+
+    window: Window
+    period: Period
+    notes: Bare[list[str]]
+    statistics: Bare[list[StatisticReport]]
+
+
+@tool(
+    "Long-term statistics, kept for years: what a meter counted per period, or a sensor's mean, "
+    "min and max.",
+    {
+        vol.Required("entity_id", description="Ids, names or statistic ids"): ENTITIES,
+        **window_arguments("Default 7d"),
+        vol.Optional("period"): Choice(Period, _ALIASES),
+        **paging(50),
+    },
+    access=Access.ANY_USER,
+    example={"entity_id": ["sensor.grid_import"], "start": "7d", "period": "day"},
+)
+async def get_statistics(
+    home: Home,
+    *,
+    entity_id: list[str],
+    limit: int,
+    offset: int,
+    start: str | None = None,
+    end: str | None = None,
+    period: Period | None = None,
+) -> Statistics:
+    window = parse_window(start, end, timedelta(days=7))
+    if not start:
+        midnight = dt_util.start_of_local_day(dt_util.as_local(window.start))
+        window = Window(dt_util.as_utc(midnight), window.end)
+    period = period or fitting_period(window)
+    wanted, problems = await _async_resolve(home, entity_id)
+    digest = partial(report, window=window, period=period, limit=limit, offset=offset)
+    reports = await async_samples(home, wanted, window, digest, fine=period is Period.FIVE_MINUTES)
+    return Statistics(window=window, period=period, notes=problems, statistics=reports)
+
+
+async def _async_resolve(home: Home, texts: list[str]) -> tuple[list[Statistic], list[str]]:
+    """Find the statistics: by their own id first, as they outlive the entities that made them."""
+    by_id = await async_statistics(home, [text.lower() for text in texts])
+    found: dict[str, Statistic] = {}
+    errors: list[BadArgumentError | NotFoundError] = []
+    for text in texts:
+        try:
+            statistic = by_id.get(text.lower()) or await _async_by_name(home, text)
+        except (BadArgumentError, NotFoundError) as err:
+            errors.append(err)
+            continue
+        card = find_card(home, statistic.statistic_id)
+        found[statistic.statistic_id] = replace(statistic, name=card.name) if card else statistic
+    problems = [str(err) for err in errors]
+    if not found:
+        raise type(errors[0])(" ".join(problems))
+    return list(found.values()), problems
+
+
+async def _async_by_name(home: Home, text: str) -> Statistic:
+    try:
+        entity_id = await async_resolve_entity(home, text)
+    except NotFoundError:
+        imported = list((await async_statistics(home, None)).values())
+        matches = best_matches(text, imported, lambda each: (each.statistic_id, each.name or ""))
+        if len(matches) != 1:
+            raise
+        return matches[0]
+    if statistic := (await async_statistics(home, [entity_id])).get(entity_id):
+        return statistic
+    raise BadArgumentError(
+        f"{entity_id} has no long-term statistics: only recorded sensors with a state_class do. "
+        "get_history has its recent states."
+    )
