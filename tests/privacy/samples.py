@@ -282,6 +282,7 @@ CONF_PASSWORD = "password"
 def login(self, password: str, token: str | None = None):
     self.password = password
     token = entry.data[CONF_TOKEN]
+    entry: dict[str, Any] = {CONF_PASSWORD: password, CONF_TOKEN: info[CONF_TOKEN]}
     if not password:
         return {"password": password, "token": self.token, "api_key": config.get("k")}
 """,

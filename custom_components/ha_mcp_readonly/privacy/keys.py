@@ -39,7 +39,8 @@ _SECRET_ANYWHERE = re.compile(
 )
 _SECRET_ENDING = re.compile(
     r"""(?:token|secret|secrets|credentials?|authorization|bearer|cookies?|(?<![a-z])(?:pwd?|jwt)
-    |webhook_?id|(?:cloudhook|webhook)_url|auth_?sig|(?:^|_)ltpk|(?:^|_)ltsk|(?:^|_)irk
+    |(?:auth|crypto|admin|user|key|db)pass|(?:token|secret|credentials?)_(?:value|hash|info)
+    |webhook_?id|cloudhook|(?:cloudhook|webhook)_url|auth_?sig|(?:^|_)ltpk|(?:^|_)ltsk|(?:^|_)irk
     |(?:access|refresh|auth)_tokens|ext(?:ended)?_pan_id|(?:dataset|operational)_tlvs?|pskc
     |(?:access|secret|private|priv|encryption|encrypt|network|app|application|auth|client|local
       |licen[cs]e|session|signing|shared|master|bind|link|ssh|aes|consumer|subscription|stream
@@ -47,7 +48,7 @@ _SECRET_ENDING = re.compile(
       |access_control|long_range|pairing|user|install)_?keys?
     |(?:^|_)(?:alarm|default|user|lock|unlock|access|pairing|setup|pin|arm|disarm|door|security
       |auth|authorization|verification|gate|garage|master|panel|installer|install|secret|guest
-      |keypad|safe|otp|mfa|2fa)_?codes?
+      |keypad|safe|otp|mfa|2fa|factor|sms)_?codes?
     )$""",
     re.VERBOSE,
 )
@@ -109,7 +110,7 @@ def _classify(key: str) -> Kind:
     if last in _COORDINATE_WORDS or not {"latitude", "longitude"}.isdisjoint(parts):
         return Kind.COORDINATE
     # A sentence used as a key, such as an automation's alias, names no credential.
-    if last in _ABOUT or key.count(" ") > 2:
+    if last in _ABOUT or (last == "url" and "hook" not in key.lower()) or key.count(" ") > 2:
         return Kind.PLAIN
     return _credential_kind(parts)
 

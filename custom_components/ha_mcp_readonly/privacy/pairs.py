@@ -42,7 +42,9 @@ _WORD = re.compile(
     r"(?:[^\W\d_][^\W\dA-Z_]*+|[A-Z]++)(?:[/'’-][a-z]++)*+|[A-Za-z]{1,60}(?:Error|Exception)"
 )
 _NAME = re.compile(r"[A-Za-z_][A-Za-z_.]*+(?:[(\[].*)?")
-_EXPRESSION = re.compile(r"self\.|[a-z]*+[._][a-z_.]*+[(\[]|(?:config|data|options)\[|CONF_")
+_EXPRESSION = re.compile(
+    r"""self\.|CONF_|[a-z]*+[._][A-Za-z_.]*+[(\[]|[a-z]++\[(?:CONF_|str\b)|(?:config|data|args)\["""
+)
 _STAND_IN = re.compile(
     r"\{[{%'\"]|\$?\{[\w.]++\}|<[\w .:-]*+>[,)}]?$|\[[a-z ]*+\]|%s|%\(|[<(][a-z]++[,)]?$"
     r"|!(?:secret|input|env_var|include\w*|lambda)(?: |$)"
@@ -185,7 +187,7 @@ def _reads_as_value(pair: _Pair, value: str, is_last: bool) -> bool:
     """Tell `password: hunter2` from `Invalid password: try again`, and from source code."""
     if pair.kind in (Kind.CODE, Kind.PIN):
         return value.isdigit() and len(value) > 3 and not _STATUS.search(pair.before)
-    if _EXPRESSION.match(value):
+    if _EXPRESSION.match(value) or pair.key.startswith("CONF_"):
         return False
     if pair.separator == "=" and not pair.spaced:
         return True

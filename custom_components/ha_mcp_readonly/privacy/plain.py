@@ -98,8 +98,8 @@ def _fields(value: object) -> Mapping[str, Any] | None:
         return dict(as_dict())
     elif dataclasses.is_dataclass(value):
         names = [field.name for field in dataclasses.fields(value) if field.repr]
-    elif attrs.has(type(value)):
-        names = [field.name for field in attrs.fields(type(value)) if field.repr]
+    elif attrs.has(cls := type(value)):
+        names = [field.name for field in attrs.fields(cls) if field.repr]
     else:
         return None
     return {name: getattr(value, name) for name in names}

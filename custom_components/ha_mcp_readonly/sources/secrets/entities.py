@@ -80,8 +80,8 @@ class EntitySecrets:
             if state:
                 yield from (Secret(token, short_lived=True) for token in _tokens(state))
         elif state or entry:
-            is_password = _is_password(state and state.attributes) or _is_password(
-                entry and entry.capabilities
+            is_password = (state is not None and _is_password(state.attributes)) or (
+                entry is not None and _is_password(entry.capabilities)
             )
             self._memory.note_mode(entity_id, is_password=is_password)
             if state and (is_password or kind_of_entity(entity_id) is Kind.SECRET):

@@ -4,7 +4,7 @@ Each store has a mark, which is cheap enough to take on every call and differs a
 """
 
 import os
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,9 +29,9 @@ class Store:
         return [] if held is None else list(self.values(held))
 
 
-def _newest(mapping: Mapping[str, Any]) -> str | None:
+def _newest(mapping: dict[str, Any]) -> str | None:
     """A dictionary keeps its order, so anything added changes its last key."""
-    return next(reversed(mapping), None)  # type: ignore[call-overload,no-any-return]
+    return next(reversed(mapping), None)
 
 
 def _refresh_tokens(users: list[User]) -> Iterable[str]:
