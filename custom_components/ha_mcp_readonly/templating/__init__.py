@@ -1,1 +1,4 @@
-"""The worker process that compiles and renders callers' templates."""
+"""Renders templates in a process of their own, where they cannot hurt the home.
+
+`process` is Home Assistant's end of the pipe, `worker` the other end, `protocol` what they say.
+"""

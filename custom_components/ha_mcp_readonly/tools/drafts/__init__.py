@@ -1,5 +1,7 @@
 """Tools that try a draft without applying it."""
 
 from ..tool import Tool
+from .render_template import render_template
+from .validate_config import validate_config
 
-TOOLS: tuple[Tool, ...] = ()
+TOOLS: tuple[Tool, ...] = (render_template, validate_config)

@@ -1,0 +1,154 @@
+"""Puts what came of rendering a template into an answer."""
+
+import asyncio
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from homeassistant.helpers.template import is_template_string
+
+from ...answers.fit import clip
+from ...answers.records import Bare, JsonOnly, Page, Suffix, Title
+from ...answers.wording import some
+from ...sources.home import Home
+from ...sources.pacing import slices
+from ...sources.templates.inputs import MISSING, Input, input_of, redacted_parts, visible_entity_ids
+from ...sources.templates.render import async_render
+from ...templating.outcome import Outcome
+from ...templating.protocol import ALL_STATES, Fault
+from ..references.suggestions import NearIds
+
+_READS_SHOWN = 12
+_LONGEST_STATE = 40
+_RESULT_CHARACTERS = 9_000
+_MEASURES_DISTANCE = re.compile(r"\b(?:distance|closest)\b")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Read:
+    """An entity that a template read."""
+
+    entity_id: Bare[str]
+    state: Bare[str]
+    did_you_mean: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Rendering:
+    """What one template came to."""
+
+    title: Title[str]
+    result: str | None = None
+    type: str | None = None
+    value: JsonOnly[Any] = None
+    error: str | None = None
+    line: str | None = None
+    warning: str | None = None
+    rerenders: str | None = None
+    took: float | None = None
+    unit: Suffix[str | None] = None
+    reads: Page[Read] | None = None
+    notes: Bare[Sequence[str]] = ()
+
+
+async def async_renderings(
+    home: Home, templates: Sequence[str], variables: Mapping[str, Any] | None
+) -> list[Rendering]:
+    """Render templates, and describe each outcome."""
+    outcomes = await async_render(home, templates, variables)
+    longest = _RESULT_CHARACTERS // len(templates)
+    return [
+        await _async_rendering(home, f"Template {number}", source, outcome, longest)
+        for number, (source, outcome) in enumerate(zip(templates, outcomes, strict=True), 1)
+    ]
+
+
+async def _async_rendering(
+    home: Home, title: str, source: str, outcome: Outcome, longest: int
+) -> Rendering:
+    inputs = [input_of(home, one) async for batch in slices(outcome.entities) for one in batch]
+    inputs.sort(key=lambda one: one.is_sound)
+    reads = [await _async_read(home, one) for one in inputs[:_READS_SHOWN]]
+    was_run = outcome.fault in (None, Fault.RENDER)
+    is_whole = outcome.length <= longest
+    return Rendering(
+        title=title,
+        result=None if outcome.fault else _result(outcome, longest),
+        type=outcome.type if outcome.type != "str" and not outcome.fault else None,
+        value=outcome.value if is_whole else None,
+        error=outcome.error,
+        line=_line(source, outcome),
+        warning="; ".join(outcome.warnings) or None,
+        rerenders=None if outcome.fault else _rerenders(outcome),
+        took=outcome.milliseconds if was_run else None,
+        unit="ms" if was_run else None,
+        reads=Page(reads, len(inputs), rest="Faulty ones come first.") if reads else None,
+        notes=_notes(home, source, [one.entity_id for one in inputs[:_READS_SHOWN]]),
+    )
+
+
+def _result(outcome: Outcome, longest: int) -> str:
+    if outcome.length <= longest:
+        return outcome.text or "(empty)"
+    rest = outcome.length - longest
+    return f"{outcome.text[:longest]}…(+{rest} characters: slice the result to see them)"
+
+
+def _line(source: str, outcome: Outcome) -> str | None:
+    if outcome.line is None:
+        return None
+    if outcome.macro_file:
+        return f"custom_templates/{outcome.macro_file}:{outcome.line}"
+    lines = re.split(r"\r\n|\r|\n", source)
+    if len(lines) == 1 or outcome.line > len(lines):
+        return str(outcome.line)
+    return f"{outcome.line}: {clip(lines[outcome.line - 1].strip(), 120)}"
+
+
+def _rerenders(outcome: Outcome) -> str:
+    """Say what would make Home Assistant render it again, as in a template entity or trigger."""
+    causes = []
+    if ALL_STATES in outcome.domains:
+        causes.append("when any state changes")
+    else:
+        if outcome.entities:
+            causes.append("when an entity that it reads changes")
+        if outcome.domains:
+            causes.append(f"when any {' or '.join(outcome.domains)} entity changes")
+        if counted := [one for one in outcome.counted_domains if one not in outcome.domains]:
+            kinds = "" if ALL_STATES in counted else f" {' or '.join(counted)}"
+            causes.append(f"when any{kinds} entity is added or removed")
+    if outcome.rate_limit and causes:
+        causes[-1] += f" (at most once in {outcome.rate_limit:g} s)"
+    if outcome.uses_time:
+        causes.append("every minute")
+    return "; ".join(causes) or "never: it reads no state and no clock"
+
+
+async def _async_read(home: Home, one: Input) -> Read:
+    near = None
+    if one.state == MISSING and "." in one.entity_id:
+        ids = NearIds(visible_entity_ids(home, one.entity_id.partition(".")[0]))
+        near = await asyncio.to_thread(ids.closest, one.entity_id.lower()[:255])
+    return Read(
+        entity_id=clip(one.entity_id, 255), state=clip(one.state, _LONGEST_STATE), did_you_mean=near
+    )
+
+
+def _notes(home: Home, source: str, entity_ids: Sequence[str]) -> list[str]:
+    """Own up where the result may differ from Home Assistant's."""
+    if not is_template_string(source):
+        return ["This is plain text: put an expression between {{ and }}."]
+    notes = []
+    masked = [
+        f"{part} of {entity_id}"
+        for entity_id in entity_ids
+        for part in redacted_parts(home, entity_id)
+        if part == "state" or part in source or re.search(r"attributes(?![.\[\w])", source)
+    ]
+    if masked:
+        notes.append(f"Masked or rounded here, so the real result may differ: {some(masked)}.")
+    if not home.redact.share_location and _MEASURES_DISTANCE.search(source):
+        notes.append("Places are rounded here, so distances may be off by a kilometre or so.")
+    return notes

@@ -1,0 +1,135 @@
+"""Home Assistant's own verdict on a piece, taken step by step.
+
+Its validators stop at the first step that is wrong. Validating each step alone, with harmless stubs
+for the steps inside it, finds every fault at once and keeps each turn on the event loop short.
+"""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from homeassistant.helpers import config_validation as cv
+
+from ...sources.config.tree import KeyPath, as_mapping, children, leaves
+from ...sources.home import Home
+from ...sources.pacing import slices
+from ...sources.validation.defusing import FAULTY_MARK, is_unresolved
+from ...sources.validation.remarks import descend
+from ...sources.validation.schemas import (
+    Schema,
+    async_validate,
+    async_validate_script_key,
+    async_validate_section,
+)
+from ...templating.outcome import Outcome
+from ..references.extract import Shape
+from ..references.steps import SECTION_KEYS, Section, Step, nested_blocks, steps_in
+from .findings import Finding, Grade, finding_of
+from .pieces import PLATFORMS, Piece
+
+_STUBS = {
+    Section.TRIGGER: {"trigger": "homeassistant", "event": "start"},
+    Section.CONDITION: {"condition": "and", "conditions": []},
+    Section.ACTION: {"delay": 0},
+}
+
+# A step, with the kind of list that it stands in: a condition may stand among actions.
+type Listed = tuple[Section, Step]
+
+
+def steps_of(piece: Piece) -> Iterator[Listed]:
+    """Yield every trigger, condition and action of a piece, parents first."""
+    pending = _top_steps(piece)[::-1]
+    while pending:
+        yield (listed := pending.pop())
+        pending += _inner_steps(listed[1])[::-1]
+
+
+async def async_structure(home: Home, piece: Piece, faulty: Mapping[str, Outcome]) -> list[Finding]:
+    """Return what Home Assistant's validators find. `faulty` are templates that do not compile."""
+    if is_unresolved(piece.node):
+        return [Finding(Grade.UNCHECKED, (), f"what {piece.node} holds is not known here")]
+    if piece.shape is Shape.DASHBOARD:
+        return list(_cards_without_type(piece.node))
+    if piece.shape is Shape.INTEGRATION:
+        return await _async_section(home, piece, faulty)
+    remarks = [] if piece.key is None else await async_validate_script_key(home, piece.key)
+    top = _top_steps(piece)
+    if not any(step.path == () for _, step in top):
+        remarks += await async_validate(home, Schema(piece.shape), piece.node, _stubs(top, ()))
+    findings = [finding_of(remark) for remark in remarks]
+    async for batch in slices(steps_of(piece), 1):
+        for section, step in batch:
+            stubs = _stubs(_inner_steps(step), step.path)
+            remarks = await async_validate(home, Schema(section), step.written, stubs)
+            findings += [finding_of(remark, step.path) for remark in remarks]
+    return findings
+
+
+async def _async_section(home: Home, piece: Piece, faulty: Mapping[str, Outcome]) -> list[Finding]:
+    """Validate an integration's section. Only its schema knows which texts are templates."""
+    findings = []
+    for remark in await async_validate_section(home, piece.domain, piece.node, faulty):
+        finding = finding_of(remark)
+        there = leaves(descend(piece.node, remark.path)[1])
+        errors = [
+            faulty[leaf].error for _, leaf in there if isinstance(leaf, str) and leaf in faulty
+        ]
+        if errors and FAULTY_MARK in remark.message:
+            finding = Finding(finding.grade, finding.path, home.safe_text(str(errors[0])))
+        findings.append(finding)
+    return findings
+
+
+def _stubs(steps: list[Listed], within: KeyPath) -> dict[KeyPath, Any]:
+    return {step.path[len(within) :]: _STUBS[section] for section, step in steps}
+
+
+def _top_steps(piece: Piece) -> list[Listed]:
+    blocks: list[tuple[Section, Any, KeyPath]] = []
+    node = as_mapping(piece.node)
+    if piece.shape.value in Section:
+        blocks.append((Section(piece.shape.value), piece.node, ()))
+    elif piece.shape in (Shape.AUTOMATION, Shape.SCRIPT, Shape.TEMPLATE):
+        blocks += [(SECTION_KEYS[key], node[key], (key,)) for key in node if key in SECTION_KEYS]
+    if piece.shape is Shape.TEMPLATE:
+        blocks += _actions_of_template_entities(node)
+    return _listed(blocks, switched_off=False)
+
+
+def _inner_steps(step: Step) -> list[Listed]:
+    return _listed(list(nested_blocks(step)), switched_off=step.switched_off)
+
+
+def _listed(blocks: list[tuple[Section, Any, KeyPath]], *, switched_off: bool) -> list[Listed]:
+    return [
+        (section, step)
+        for section, node, path in blocks
+        for step in steps_in(section, node, path, switched_off)
+    ]
+
+
+def _actions_of_template_entities(
+    block: Mapping[str, Any],
+) -> Iterator[tuple[Section, Any, KeyPath]]:
+    for kind in filter(PLATFORMS.__contains__, block):
+        listed = block[kind]
+        entities = children(listed) if isinstance(listed, list) else [(None, listed)]
+        for index, entity in entities:
+            for key, value in as_mapping(entity).items():
+                first = as_mapping(value[0] if isinstance(value, list) and value else value)
+                if key not in ("attributes", "variables") and cv.ACTIONS_MAP.keys() & first.keys():
+                    yield (
+                        Section.ACTION,
+                        value,
+                        (kind, key) if index is None else (kind, index, key),
+                    )
+
+
+def _cards_without_type(node: Any, path: KeyPath = ()) -> Iterator[Finding]:
+    """Cards are validated by the browser alone, but each must at least say what it is."""
+    is_custom = str(as_mapping(node).get("type")).startswith("custom:")
+    for key, child in () if is_custom else children(node):
+        is_card = key == "card" or path[-1:] == ("cards",)
+        if is_card and not is_unresolved(child) and "type" not in as_mapping(child):
+            yield Finding(Grade.BROKEN, (*path, key), "a card needs a `type`")
+        yield from _cards_without_type(child, (*path, key))

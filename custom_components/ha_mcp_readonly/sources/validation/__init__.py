@@ -1,0 +1,1 @@
+"""Asks Home Assistant's own validators about a draft, without letting them change anything."""
