@@ -15,6 +15,7 @@ from .wire import WrongAnswerError, send, text_of
 
 _IDLE_SECONDS = 3
 _SETTLE_SECONDS = 2
+_MEMORY_MB = (15, 80)
 
 
 async def measure(
@@ -45,6 +46,8 @@ async def measure(
         outcome.floor = statistics.median(floors)
         if whole:
             outcome.facts += await _key_and_token(subject)
+        if whole and not busy:
+            outcome.facts.append(await _held_memory(subject, outcome))
         if peers and any(row.question.peer_calls for row in outcome.rows):
             await _measure_peers(subject, outcome.rows)
     return outcome
@@ -94,11 +97,23 @@ def _first_calls(subject: Subject, outcome: Outcome) -> list[Fact]:
             with _noting_fault(row):
                 row.first = _watched_calls(subject, row, 1)
     # In a busy home the recorder's own growth would be counted as ours.
-    limit = None if outcome.scenario.kind is Kind.BUSY else outcome.scenario.limit(15, 80)
+    limit = None if outcome.scenario.kind is Kind.BUSY else outcome.scenario.limit(*_MEMORY_MB)
     return [
-        Fact("Memory growth", subject.memory_mb() - before, "MB", limit),
+        Fact("Growth of resident memory", subject.memory_mb() - before, "MB", limit),
         Fact("Template worker's memory", subject.worker_memory_mb(), "MB"),
     ]
+
+
+async def _held_memory(subject: Subject, outcome: Outcome) -> Fact:
+    """Resident memory flatters: indexes can hide in what Home Assistant freed after its start."""
+    await subject.reload()
+    subject.probe("trace_memory")
+    for row in outcome.rows:
+        if row.question.tool != SNAPSHOT:
+            with _noting_fault(row):
+                send(subject.main_request(row.question), 1)
+    limit = outcome.scenario.limit(*_MEMORY_MB)
+    return Fact("Memory held with every index built", subject.probe("traced_mb"), "MB", limit)
 
 
 def _measure_row(subject: Subject, row: Row) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from . import core
 from .devices import blind, bulb, detector, plug, thermometer
-from .model import Device, Recipe, Room, Shape
+from .model import Device, Entity, Recipe, Room, Shape
 
 _ROOM_NAMES = (
     "Guest Room", "Bathroom", "Dining Room", "Laundry", "Nursery", "Library", "Gym", "Attic",
@@ -52,13 +52,19 @@ def plan_home(recipe: Recipe) -> Plan:
     while missing > 0:
         room = next(rooms)
         extra[room] = []
-        for device in _furnish(room, rng):
+        for position, device in enumerate(_furnish(room, rng)):
             if missing > 0:
-                kept = replace(device, entities=device.entities[:missing])
+                # Disabled entities cost little, so too many would flatter the benchmark.
+                entities = [_enabled(e) if position else e for e in device.entities]
+                kept = replace(device, entities=entities[:missing])
                 extra[room].append(_awkward(kept, rng) if recipe.shape is Shape.AWKWARD else kept)
                 missing -= len(kept.entities)
     wings = sorted({room.floor for room in extra if room.floor} - {"ground", "upstairs"})
     return Plan(core.FLOORS | {wing.replace("_", " ").title(): 2 for wing in wings}, extra)
+
+
+def _enabled(entity: Entity) -> Entity:
+    return replace(entity, fields={**entity.fields, "entity_registry_enabled_default": True})
 
 
 def _rooms() -> Iterator[Room]:

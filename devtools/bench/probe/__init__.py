@@ -7,6 +7,7 @@ import io
 import itertools
 import pstats
 import time
+import tracemalloc
 from typing import Any
 
 from aiohttp import web
@@ -72,6 +73,15 @@ class _Probe:
 
     def collect(self) -> int:
         return gc.collect()
+
+    def trace_memory(self) -> None:
+        tracemalloc.start()
+
+    def traced_mb(self) -> float:
+        gc.collect()
+        held, _peak = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        return held / 1024 / 1024
 
     def cpu_seconds(self) -> float:
         return time.process_time()

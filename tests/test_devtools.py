@@ -1,0 +1,79 @@
+"""The generated home has the size asked for, and the benchmark can find fault."""
+
+import asyncio
+import gc
+import time
+
+import pytest
+
+from devtools.bench.probe import _StallWatch
+from devtools.bench.questions import QUESTIONS, Peer
+from devtools.bench.results import Kind, Outcome, Route, Row, Scenario, misses
+from devtools.bench.wire import Request, Series, WrongAnswerError
+from devtools.home import automations
+from devtools.home.filler import plan_home
+from devtools.home.model import Recipe
+
+
+@pytest.mark.parametrize("size", [200, 777, 2000])
+def test_a_home_has_as_many_distinct_entities_as_asked_for(size):
+    plan = plan_home(Recipe(size))
+    assert len({e.entity_id for device in plan.devices for e in device.entities}) == size
+    assert len({item["alias"] for item in automations.take(plan, size // 11)}) == size // 11
+
+
+def test_the_seed_alone_decides_the_home():
+    assert plan_home(Recipe(seed=4)) == plan_home(Recipe(seed=4)) != plan_home(Recipe(seed=5))
+
+
+def outcome(entities, median=4, **figures):
+    """One entity's state, with a floor of 1 ms."""
+    row = Row(QUESTIONS[0], warm={Route.MCP: Series([median], None)}, **figures)
+    return Outcome(Scenario(Kind.TYPICAL, entities), [row], floor=1)
+
+
+@pytest.mark.parametrize(
+    ("measured", "missed"),
+    [
+        (outcome(2000, first=500, stall=25, size=500), []),
+        (outcome(20_000, first=5000, stall=50), []),
+        (outcome(2000, first=501, stall=26), ["first over 500 ms", "stall over 25 ms"]),
+        (outcome(2000, size=501), ["over 500 characters"]),
+        (outcome(2000, peers={Peer.CORE: Series([5], None)}), []),
+        (
+            outcome(2000, median=6, peers={Peer.CORE: Series([11], None)}),
+            ["over 4 floors", "not twice as fast as core"],
+        ),
+    ],
+)
+def test_each_missed_target_is_named(measured, missed):
+    assert list(misses(measured.rows[0], measured, None)) == missed
+
+
+def test_ten_times_the_home_may_not_cost_thirteen_times_the_time():
+    large = outcome(2000, median=3.9)
+    assert list(misses(large.rows[0], large, outcome(200, median=0.3))) == ["grew 13 times"]
+
+
+@pytest.mark.parametrize(
+    ("status", "body"),
+    [
+        (429, b"21.4"),
+        (200, b'{"jsonrpc": "2.0", "error": {"message": "21.4"}}'),
+        (200, b'{"jsonrpc": "2.0", "result": {"isError": true, "content": "21.4"}}'),
+        (200, b'{"jsonrpc": "2.0", "result": {"content": "nothing found"}}'),
+    ],
+)
+def test_a_failed_or_empty_answer_is_not_timed(status, body):
+    with pytest.raises(WrongAnswerError):
+        Request(0, "/", "", expect="21.4").check(status, body)
+
+
+async def test_the_probe_sees_a_held_loop_and_a_garbage_collection():
+    watch = _StallWatch()
+    time.sleep(0.05)  # noqa: ASYNC251
+    await asyncio.sleep(0.005)
+    gc.collect()
+    seen = watch.stop()
+    assert seen["stall_ms"] > 45
+    assert seen["gc_ms"] > 0
