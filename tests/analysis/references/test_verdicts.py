@@ -151,6 +151,9 @@ CASES = {
     "javascript": (card("{name: \"[[[ return states['sensor.a'].state + states[`sensor.${x}`] ]]]\"}"), "sensor.a *"),
     "entity in a URL": (card("{image: /api/image_proxy/image.a}"), "?image.a"),
     "auto-entities": (card("{filter: {include: [{entity_id: 'sensor.phone_*', options: {entity: this.entity_id}}]}}"), ""),
+    "placeholder in a template": (card("{content: \"{{ area_entities('[[room]]') }}{{ states('this.entity_id') }}\"}"), ""),
+    "expanded area": (jinja("{{ expand(area_entities('hall')) }}"), ""),
+    "purged history": (step("{action: recorder.purge_entities, data: {entity_id: sensor.a}}"), "?sensor.a"),
     "card placeholder": (card("{entity: '[[lamp]]', sensor_prefix: sensor.car}"), ""),
     "created scene": (step("{action: scene.create, data: {scene_id: before}}, {scene: scene.before}, {scene: scene.a}"), "scene.a"),
     "created group": (step("{action: group.set, data: {object_id: g}}, {action: light.turn_on, entity_id: group.g}"), ""),
@@ -182,6 +185,7 @@ def furnished(hass, area_registry, label_registry):
     provide(hass, "light.ok", "light.turn_on()", "notify.ok()", "script.ok()", "script.turn_on()")
     provide(hass, "scene.apply()", "scene.create()", "group.set()", "rflink.send_command()")
     provide(hass, "conversation.process()", "media_player.select_source()")
+    provide(hass, "recorder.purge_entities()")
     hass.states.async_set("button.unpressed", "unknown")
     area_registry.async_create("Hall")
     label_registry.async_create("Éclairage")

@@ -55,8 +55,7 @@ def fault_of(index: ReferenceIndex, reference: Reference) -> str | None:
     if kind is Kind.ACTION:
         if things.has_action(target):
             return None
-        script = index.configuration.get(target) if target.startswith("script.") else None
-        return "failed to load" if script and script.error and not script.disabled else MISSING
+        return _script_fault(index, target) if target.startswith("script.") else MISSING
     if kind is Kind.BLUEPRINT:
         blueprint = index.configuration.get(f"blueprint:{target}")
         return MISSING if blueprint is None else "unreadable" if blueprint.error else None
@@ -75,6 +74,12 @@ def _entity_fault(index: ReferenceIndex, reference: Reference) -> str | None:
         return None
     # Leaving a disabled entity out of something is no mistake.
     return None if fault != MISSING and reference.role is Role.LISTED else fault
+
+
+def _script_fault(index: ReferenceIndex, action: str) -> str:
+    script = index.configuration.get(action)
+    fallback = "failed to load" if script and script.error else MISSING
+    return index.things.entity_fault(action) or fallback
 
 
 def _macro_fault(index: ReferenceIndex, target: str) -> str | None:
@@ -106,7 +111,7 @@ async def async_broken(
     async for some in slices(suspects):
         for use in filter(counts, some):
             if (fault := fault_of(index, use.reference)) and not index.is_hidden(use.reference):
-                found[_thing(use.reference), fault, _severity(index, use)].append(use)
+                found[_thing(index, use.reference), fault, _severity(index, use)].append(use)
     unchecked = 0
     async for some in slices([use for part in index.parts for use in part.unchecked]):
         unchecked += sum(map(counts, some))
@@ -120,9 +125,12 @@ def _is_sound(index: ReferenceIndex, reference: Reference) -> bool:
     return fault_of(index, reference) is None
 
 
-def _thing(reference: Reference) -> Thing:
-    is_script = reference.kind is Kind.ACTION and reference.target.startswith("script.")
-    return Thing(Kind.ENTITY if is_script else reference.kind, reference.secret or reference.target)
+def _thing(index: ReferenceIndex, reference: Reference) -> Thing:
+    """A script that is gone is one finding, whether it is called or targeted."""
+    kind, target = reference.kind, reference.target
+    if kind is Kind.ACTION and target.startswith("script.") and index.things.entity_fault(target):
+        kind = Kind.ENTITY
+    return Thing(kind, reference.secret or target)
 
 
 def _severity(index: ReferenceIndex, use: Use) -> Severity:

@@ -99,7 +99,7 @@ class Collector:
         if kind in (Kind.ENTITY, Kind.ACTION):
             if shapes.is_dotted(text) or shapes.is_registry_id(text):
                 self.add(kind, text.lower(), spot, source)
-        elif text not in ("", ENTITY_MATCH_ALL, ENTITY_MATCH_NONE) and "[[" not in text:
+        elif text not in ("", ENTITY_MATCH_ALL, ENTITY_MATCH_NONE):
             self.add(kind, text, spot, source)
 
     def target(self, node: Any, spot: Spot) -> None:

@@ -8,8 +8,8 @@ from ...sources.config.definition import Definition, DefinitionKind
 from ...sources.config.tree import as_mapping
 from ...sources.pacing import slices
 from .index import ReferenceIndex, Thing, Use
-from .model import Certainty, Kind, Reference, Role
-from .naming import REGISTERED, Node, node_of_definition, node_of_thing
+from .model import REGISTERED, Certainty, Kind, Reference, Role
+from .naming import Node, node_of_definition, node_of_thing
 from .shapes import is_registry_id
 from .steps import Section, top_steps
 
@@ -80,30 +80,41 @@ async def async_follow(
     return list(edges.values())
 
 
-def impact(index: ReferenceIndex, thing: Thing, uses: Sequence[Use]) -> list[str]:
+async def async_impact(index: ReferenceIndex, thing: Thing, uses: Sequence[Use]) -> list[str]:
     """Say what removing or renaming a thing would do to the definitions that use it."""
-    is_device = thing.kind is Kind.DEVICE
     certain = [use for use in uses if use.reference.certainty is Certainty.CERTAIN]
-    naming = {use.definition for use in certain if use.via is None or is_device}
-    notes = [f"Removing it breaks {_tally(naming)}."] if naming else []
-    triggered = {use.definition for use in certain if use.reference.role is Role.TRIGGER}
-    lost = {use.reference for use in certain if use.definition in naming}
-    if dead := sorted(
-        one.label for one in naming & triggered if _loses_all_triggers(index, one, lost)
-    ):
-        notes.append(f"Left with no trigger: {some(dead)}.")
-    if thing.kind is Kind.ENTITY and naming:
-        by_id = {
-            use.definition
-            for use in certain
-            if use.via is None
-            and use.reference.kind is Kind.ENTITY
-            and not is_registry_id(use.reference.target)
-        }
-        notes.append(f"Changing its entity id means editing {_tally(by_id) or 'nothing'}.")
+    direct = [use for use in certain if use.via is None or thing.kind is Kind.DEVICE]
+    naming = {use.definition for use in direct}
+    notes = [_breakage(thing, direct)] if direct else []
+    lost = {use.reference for use in direct}
+    triggered = {use.definition for use in direct if use.reference.role is Role.TRIGGER}
+    dead = [
+        one.label
+        async for batch in slices(triggered, 10)
+        for one in batch
+        if _loses_all_triggers(index, one, lost)
+    ]
+    if dead:
+        notes.append(f"Left with no trigger: {some(sorted(dead))}.")
     if indirect := {use.definition for use in certain} - naming:
-        notes.append(f"Only through what holds it (via), so needing no edit: {_tally(indirect)}.")
+        notes.append(f"Only indirect (via), so needing no edit: {_tally(indirect)}.")
     return notes
+
+
+def _breakage(thing: Thing, uses: Sequence[Use]) -> str:
+    naming = {use.definition for use in uses}
+    if thing.kind is not Kind.ENTITY:
+        return f"Removing it affects {_tally(naming)}."
+    # A registry id, and the action of a script, both outlast a new entity id.
+    by_id = {
+        use.definition
+        for use in uses
+        if use.reference.kind is Kind.ENTITY and not is_registry_id(use.reference.target)
+    }
+    if by_id == naming:
+        return f"Removing it, or changing its entity id, affects {_tally(naming)}."
+    renaming = _tally(by_id) or "none of them"
+    return f"Removing it affects {_tally(naming)}; changing its entity id, {renaming}."
 
 
 def _tally(definitions: set[Definition]) -> str:

@@ -19,6 +19,12 @@ _PLACEHOLDERS = ("this.", "config.", "entity.", "variables.")
 def read_dashboard(collector: Collector, node: Any, spot: Spot) -> None:
     """Read a dashboard, a view or a card."""
     _read(collector, node, replace(spot, role=Role.SHOWN, known_keys=_CARD_KEYS), "")
+    collector.found = [one for one in collector.found if not _is_placeholder(one.target)]
+
+
+def _is_placeholder(target: str) -> bool:
+    """Custom cards fill in `this.entity_id`, `[[room]]` and `${room}` before any look-up."""
+    return target.startswith(_PLACEHOLDERS) or "[[" in target or "${" in target
 
 
 def _read(collector: Collector, node: Any, spot: Spot, key: str) -> None:
@@ -27,7 +33,7 @@ def _read(collector: Collector, node: Any, spot: Spot, key: str) -> None:
             _read(collector, item, spot.at(index), key)
     elif isinstance(node, Mapping):
         _read_mapping(collector, node, spot)
-    elif isinstance(node, str) and not node.startswith(_PLACEHOLDERS):
+    elif isinstance(node, str):
         if key in ("entity", "entities") and spot.known_keys is not None and is_dotted(node):
             collector.ids(Kind.ENTITY, node, spot)
         else:
@@ -59,7 +65,6 @@ def _read_call(collector: Collector, node: Mapping[Any, Any], spot: Spot) -> Non
     # A button row names its action under `action`; everywhere else that key holds a keyword.
     names = [key for key in ("perform_action", "service", "action") if key in node]
     action = str(node[names[0]]) if names else ""
-    start = len(collector.found)
     for key, value in node.items():
         if "[[[" in str(value):
             collector.field(key, value, replace(spot, known_keys=None))
@@ -71,6 +76,3 @@ def _read_call(collector: Collector, node: Mapping[Any, Any], spot: Spot) -> Non
             read_call_data(collector, action, value, spot.at(key))
         else:
             collector.field(key, value, spot)
-    collector.found[start:] = [
-        found for found in collector.found[start:] if not found.target.startswith(_PLACEHOLDERS)
-    ]

@@ -23,9 +23,9 @@ _FIELD_KEYS = frozenset({"agent_id", "group_members", "master", "engine_id", "st
 _NOT_EVALUATED = frozenset({"alias", "note", "metadata", "id", "event", "event_type"})
 _CALL_KEYS = frozenset({"action", "service", "service_template"})
 _SCRIPT_BUILT_INS = frozenset({"turn_on", "turn_off", "toggle", "reload"})
-# These hand their data to the user's own code, which may do anything with it.
+# These hand their data to the user's own code, or to a history that outlives its entities.
 _FREE_FORM_DOMAINS = frozenset(
-    {"shell_command", "rest_command", "python_script", "pyscript", "esphome", "logbook"}
+    {"shell_command", "rest_command", "python_script", "pyscript", "esphome", "logbook", "recorder"}
 )
 _CORE_EVENTS = ("timer.", "state_changed", "automation_triggered", "script_started")
 _CREATORS = {
@@ -135,7 +135,7 @@ def read_call_data(collector: Collector, action: str, data: Any, spot: Spot) -> 
             collector.keyed(value, replace(spot.at(key), role=role))
         elif key == "media_player_entity_id":
             collector.ids(Kind.ENTITY, value, spot.at(key))
-        elif key in ("variables", "data", "payload") or domain == "recorder":
+        elif key in ("variables", "data", "payload"):
             collector.field(key, value, free_form)
         else:
             collector.field(key, value, replace(free_form, known_keys=_FIELD_KEYS))

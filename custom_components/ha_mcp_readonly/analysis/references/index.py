@@ -15,7 +15,7 @@ from ...sources.config.things import Things
 from ...sources.config.tree import format_path
 from ...sources.home import Home, Runtime
 from .jinja import exported_names
-from .model import Certainty, Kind, Reference, Role
+from .model import REGISTERED, Certainty, Kind, Reference, Role
 from .of_definitions import references_of
 from .shapes import ENTITY_DOMAINS
 
@@ -155,7 +155,12 @@ class ReferenceIndex:
     def uses(self, thing: Thing) -> list[Use]:
         """Return the references that name a thing, under any of its ids."""
         found = [use for name in self._names_of(thing) for use in self._filed(name)]
-        if thing.kind in (Kind.ENTITY, Kind.ACTION) and not self.things.entity_id(thing.id):
+        exists = (
+            self.things.find(*thing)
+            if thing.kind in REGISTERED
+            else self.things.entity_id(thing.id)
+        )
+        if not exists:
             # Otherwise asking would confirm a guess at a secret.
             found = [use for use in found if use.reference.secret is None]
         return [use for use in found if is_visible(self.home, use.definition)]

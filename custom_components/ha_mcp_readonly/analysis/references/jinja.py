@@ -150,6 +150,14 @@ def _text_fragments(node: nodes.Node) -> Iterable[nodes.Node | None]:
     return ()
 
 
+def _lists_entities(node: nodes.Node | None) -> bool:
+    """Recognise `area_entities(...)` and its like, whose results exist by construction."""
+    match node:
+        case nodes.Call(node=nodes.Name(name=name)):
+            return name.endswith("_entities")
+    return False
+
+
 def _text(node: nodes.Node) -> str | None:
     return node.value if isinstance(node, nodes.Const) and isinstance(node.value, str) else None
 
@@ -239,7 +247,7 @@ class _Scan:
         if function is None or (kind := _LOOKUPS.get(function)) is None:
             return
         for argument in arguments:
-            if (literals := self._literals(argument)) is None:
+            if (literals := self._literals(argument)) is None and not _lists_entities(argument):
                 self._add(kind, "", Certainty.DYNAMIC, argument.lineno if argument else 1)
             for text, line in sorted(literals or ()):
                 if is_dotted(text) and (kind is Kind.ENTITY or text.islower()):

@@ -19,6 +19,9 @@ class Kind(StrEnum):
     MACRO = "macro"
 
 
+REGISTERED = (Kind.AREA, Kind.FLOOR, Kind.LABEL, Kind.DEVICE)
+
+
 class Role(StrEnum):
     """What the configuration does with the thing."""
 

@@ -11,10 +11,8 @@ from ...sources.entity_index import async_entity_index, read_card
 from ...sources.matching import ambiguous, pick, squash
 from ...sources.names import async_resolve_device, async_resolve_entity
 from .index import ReferenceIndex, Thing
-from .model import Kind
+from .model import REGISTERED, Kind
 from .shapes import is_dotted
-
-REGISTERED = (Kind.AREA, Kind.FLOOR, Kind.LABEL, Kind.DEVICE)
 
 
 @dataclass(frozen=True, slots=True)

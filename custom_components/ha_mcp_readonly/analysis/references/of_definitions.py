@@ -29,8 +29,7 @@ def references_of(definition: Definition, blueprint: Definition | None) -> list[
     found = references_in(definition.written, shape, domain=definition.domain, selectors=selectors)
     if definition.expanded is not None:
         found = _merged(found, references_in(definition.expanded, shape))
-    if definition.outdated or definition.expanded is definition.config is not None:
-        # Home Assistant's own marks name the lines as they were when it loaded the file.
+    if not definition.has_true_lines:
         found = [_without_stale_place(reference) for reference in found]
     return found
 

@@ -24,6 +24,7 @@ from ...sources.pacing import slices
 from .steps import Section, top_steps
 
 _LONGEST_TEXT = 200
+_NOT_SETTINGS = ("name", "icon", "platform", "unique_id")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -206,7 +207,14 @@ def _helper(home: Home, definition: Definition) -> HelperRow:
     if home.caller.full_access:
         shown = shown_config(home, definition)
         if isinstance(shown, dict):
-            shown = {key: shown[key] for key in shown if key not in ("name", "icon", "platform")}
+            # A template entity stands in a list under its domain.
+            domain = (
+                str(definition.entity_id).partition(".")[0]
+                if definition.domain == "template"
+                else None
+            )
+            shown = {**as_mapping(next(iter(as_list(shown.pop(domain, None))), None)), **shown}
+            shown = {key: value for key, value in shown.items() if key not in _NOT_SETTINGS}
         settings = clip(plain(shown), _LONGEST_TEXT) if shown else None
     return HelperRow(
         type=str(as_mapping(definition.written).get("platform", definition.domain)),

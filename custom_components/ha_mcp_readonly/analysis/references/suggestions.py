@@ -8,6 +8,7 @@ from difflib import SequenceMatcher
 from ...sources.config.definition import DefinitionKind
 from ...sources.home import Runtime
 from ...sources.matching import near_names
+from ...sources.pacing import slices
 from .index import ReferenceIndex, Thing
 from .model import Kind
 
@@ -93,7 +94,8 @@ class _Keeper:
 async def async_suggestions(index: ReferenceIndex, missing: Iterable[Thing]) -> dict[Thing, str]:
     """Return a likely replacement for each missing thing that has one."""
     missing = list(missing)
-    found = {thing: _of_few(index, thing) for thing in missing if thing.kind is not Kind.ENTITY}
+    others = [thing for thing in missing if thing.kind is not Kind.ENTITY]
+    found = {thing: _of_few(index, thing) async for (thing,) in slices(others, 1)}
     if entities := [thing for thing in missing if thing.kind is Kind.ENTITY and "." in thing.id]:
         keeper = index.home.runtime.shared(_Keeper)
         if keeper.near.ids != (ids := index.things.entity_ids()):

@@ -7,8 +7,9 @@ for each loaded file, and only the parts whose sources changed are made again.
 
 import asyncio
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -113,12 +114,25 @@ def _renewed(old: Part | None, source: object, made: Iterable[Definition]) -> Pa
     known = old.by_label if old else {}
     definitions = [
         before if (before := known.get(found.label)) and _is_unchanged(before, found) else found
-        for found in made
+        for found in _labelled_apart(made)
     ]
     if old and definitions == old.definitions:
         old.source = source
         return old
     return Part(source, definitions)
+
+
+def _labelled_apart(definitions: Iterable[Definition]) -> Iterator[Definition]:
+    """Number those that would share a label, such as one integration's blocks in two packages."""
+    seen: Counter[str] = Counter()
+    for found in definitions:
+        seen[found.label] += 1
+        is_repeat = seen[found.label] > 1 and not found.entity_ids
+        yield (
+            replace(found, id=f"{found.id or found.name}#{seen[found.label]}")
+            if is_repeat
+            else found
+        )
 
 
 def _is_unchanged(before: Definition, now: Definition) -> bool:

@@ -68,6 +68,11 @@ class Definition:
         return (self.id,)
 
     @property
+    def has_true_lines(self) -> bool:
+        """False where its trees are Home Assistant's, which name lines as they were when loaded."""
+        return not self.outdated and (self.expanded is None or self.expanded is not self.config)
+
+    @property
     def blueprint(self) -> str | None:
         """The path of its blueprint, under `blueprints/<kind>/`."""
         path = self._use_blueprint.get("path")

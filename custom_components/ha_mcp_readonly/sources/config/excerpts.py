@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -10,10 +11,12 @@ from ...answers.errors import NotFoundError
 from ...answers.fit import clip
 from ...answers.records import Bare
 from ...answers.wording import counted, some
+from ...privacy.mask import MASK
 from ..home import Home
+from ..scope import HIDDEN
 from .definition import Definition
 from .shown import shown_config, to_yaml
-from .tree import KeyPath, as_mapping, children, format_path, leaves
+from .tree import KeyPath, Place, as_mapping, children, format_path, leaves, place_at
 
 # Up to this many values take less time to write out than a trip to the executor is worth.
 _SMALL = 150
@@ -33,30 +36,63 @@ class Excerpt:
     """Either `text` or `outline` is set. Both are redacted."""
 
     path: KeyPath
+    place: Place | None
+    is_expanded: bool
     text: str | None = None
     outline: list[Branch] | None = None
+    is_altered: bool = False
+    """Redaction changed something in `text`, so pasting it back as it is would lose that."""
 
 
 async def async_excerpt(
     home: Home, definition: Definition, path: str, *, expand: bool, room: int
 ) -> Excerpt:
     """Return what stands at a path, as YAML if that takes at most `room` characters."""
-
-    def make() -> Excerpt:
-        # All of it is redacted first: a value can be secret because of what stands above it.
-        found, node = _descend(shown_config(home, definition, expand=expand), path)
-        if isinstance(definition.written, str) and isinstance(node, str):
-            return Excerpt(found, node)
-        if _has_at_most(node, room // 8):
-            text = to_yaml(node)
-            if len(text) <= room or not isinstance(node, dict | list):
-                return Excerpt(found, text)
-        return Excerpt(found, outline=list(_outline(node, found)))
-
-    tree = definition.expanded if expand and definition.expanded else definition.written
+    # A path from a finding or a trace may lead into the blueprint's body.
+    leaves_own_keys = any(_child(definition.written, step) is None for step in _steps(path)[:1])
+    expand = definition.expanded is not None and (expand or leaves_own_keys)
+    tree = definition.expanded if expand else definition.written
+    make = partial(_excerpt, home, definition, path, expand, room)
     if not isinstance(tree, str) and _has_at_most(tree, _SMALL):
         return make()
     return await home.hass.async_add_executor_job(make)
+
+
+def _excerpt(home: Home, definition: Definition, path: str, expand: bool, room: int) -> Excerpt:
+    tree = definition.expanded if expand else definition.written
+    # All of it is redacted first: a value can be secret because of what stands above it.
+    found, node = _descend(shown_config(home, definition, expand=expand), path)
+    place = place_at(tree, found) if found and definition.has_true_lines else None
+    excerpt = Excerpt(found, place or definition.place, expand)
+    if isinstance(tree, str) and isinstance(node, str):
+        return replace(excerpt, text=node, is_altered=node != tree)
+    is_single = not (node and isinstance(node, dict | list))
+    if is_single or _has_at_most(node, room // 8):
+        text = to_yaml(node)
+        if is_single or len(text) <= room:
+            return replace(excerpt, text=text, is_altered=_is_altered(tree, found, node))
+    return replace(excerpt, outline=list(_outline(node, found)))
+
+
+def _is_altered(tree: Any, path: KeyPath, shown: Any) -> bool:
+    for step in path:
+        tree = dict(children(tree)).get(step)
+    originals = dict(leaves(tree))
+    return any(
+        MASK in str(value) or HIDDEN in str(value) or _is_other(originals.get(at), value)
+        for at, value in leaves(shown)
+    )
+
+
+def _is_other(original: Any, shown: Any) -> bool:
+    """Times and the like are written as text, which is no loss."""
+    return isinstance(original, str | int | float) and original != shown
+
+
+def _steps(path: str) -> list[str]:
+    """Split `views/0/cards/2` or `views[0].cards[2]`. Slashes let a key hold a dot."""
+    steps = re.split(r"[/\[\]]" if "/" in path else r"[.\[\]]", path)
+    return [step.strip() for step in steps if step.strip()]
 
 
 def _has_at_most(tree: Any, values: int) -> bool:
@@ -64,13 +100,11 @@ def _has_at_most(tree: Any, values: int) -> bool:
 
 
 def _descend(node: Any, path: str) -> tuple[KeyPath, Any]:
-    """Follow `views/0/cards/2` or `views[0].cards[2]`."""
-    separators = r"[/\[\]]" if "/" in path or path in as_mapping(node) else r"[.\[\]]"
     found: KeyPath = ()
-    for step in filter(None, re.split(separators, path)):
+    for step in _steps(path):
         if step == "0" and isinstance(node, Mapping) and "0" not in map(str, node):
             continue  # Traces call a lone step the first of a list.
-        if (key := _child(node, step.strip())) is None:
+        if (key := _child(node, step)) is None:
             held = (
                 counted(len(node), "item")
                 if isinstance(node, list)

@@ -14,6 +14,7 @@ from homeassistant.util import slugify
 
 from ...compat.config import stored_config
 from .definition import Block, Definition, DefinitionKind
+from .runnables import NOT_LOADED
 from .shelf import Shelf
 from .tree import as_list, as_mapping, children, place_of
 
@@ -88,8 +89,10 @@ def helper_definitions(shelf: Shelf, helpers: list[LiveHelper]) -> Iterator[Defi
         for key, node in _written(shelf, domain):
             entry = shelf.registered(domain, domain, key)
             entity_id = entry.entity_id if entry else f"{domain}.{key}"
-            unclaimed.pop(entity_id, None)
-            yield _helper(entity_id, key, node, place=place_of(key) or place_of(node))
+            disabled = bool(entry and entry.disabled)
+            error = None if unclaimed.pop(entity_id, None) or disabled else NOT_LOADED
+            place = place_of(key) or place_of(node)
+            yield _helper(entity_id, key, node, place=place, error=error, disabled=disabled)
     for entity_id, unique_id, settings in unclaimed.values():
         node = {
             {"friendly_name": "name", "entity_id": "entities"}.get(key, str(key)): (

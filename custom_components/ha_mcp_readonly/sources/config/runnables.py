@@ -93,19 +93,19 @@ def _aliased(node: Mapping[str, Any]) -> dict[str, Any]:
 def _agrees(shelf: Shelf, kind: str, item: _Written, own: Mapping[str, Any]) -> bool:
     if "use_blueprint" in item.node and "use_blueprint" not in own:
         # Until 2026.12, one that failed to load keeps only its expanded form.
-        return _same(expand(item.node, kind, shelf.blueprints), own)
-    return _same(item.node, own)
+        return is_same(expand(item.node, kind, shelf.blueprints), own)
+    return is_same(item.node, own)
 
 
-def _same(written: Any, running: Any) -> bool:
+def is_same(written: Any, running: Any) -> bool:
     """Compare a tree from a file with one from Home Assistant. A tag may stand for anything."""
     if isinstance(written, Tag) or written == running:
         return True
     if isinstance(written, list) and isinstance(running, list):
-        return len(written) == len(running) and all(map(_same, written, running, strict=True))
+        return len(written) == len(running) and all(map(is_same, written, running, strict=True))
     if isinstance(written, Mapping) and isinstance(running, Mapping):
         ours, theirs = _canonical(written), _canonical(running)
-        return ours.keys() == theirs.keys() and all(_same(ours[key], theirs[key]) for key in ours)
+        return ours.keys() == theirs.keys() and all(is_same(ours[key], theirs[key]) for key in ours)
     return False
 
 
@@ -124,7 +124,7 @@ def _loaded(
     expanded = None
     if "use_blueprint" in written and "use_blueprint" not in running:
         expanded = expand(written, kind, shelf.blueprints) if agrees else None
-        expanded = expanded if expanded and _same(expanded, running) else running
+        expanded = expanded if expanded and is_same(expanded, running) else running
     loaded_from = place_of(written) if item is None else None
     return Definition(
         kind=kind,
@@ -157,7 +157,7 @@ def _unloaded(
         id=item.id if entry is None or disabled else None,
         name=str(item.node.get("alias") or item.id or item.place),
         written=item.node,
-        config=expanded or item.node,
+        config=dict(expanded or item.node),
         expanded=expanded,
         place=item.place,
         entity_ids=(entry.entity_id,) if entry and disabled else (),

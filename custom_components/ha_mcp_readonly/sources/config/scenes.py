@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from homeassistant.const import STATE_OFF, STATE_ON
 from homeassistant.helpers.entity import Entity
 
 from .definition import Definition, DefinitionKind
-from .runnables import NOT_LOADED
+from .runnables import NOT_LOADED, is_same
 from .shelf import Shelf
 from .tree import as_list, as_mapping, place_of
 
@@ -25,8 +26,7 @@ def scene_definitions(shelf: Shelf, entities: Mapping[str, Entity]) -> Iterator[
             },
         }
         node = unclaimed.pop(str(scene.id or scene.name), None)
-        members = as_mapping(node.get("entities")) if node else {}
-        agrees = node is not None and {str(key).lower() for key in members} == scene.states.keys()
+        agrees = node is not None and is_same(_spelt_out(node), running["entities"])
         yield Definition(
             kind=DefinitionKind.SCENE,
             id=scene.id,
@@ -39,6 +39,17 @@ def scene_definitions(shelf: Shelf, entities: Mapping[str, Entity]) -> Iterator[
             outdated=node is not None and not agrees,
         )
     yield from (_unloaded(shelf, node) for node in unclaimed.values())
+
+
+def _spelt_out(node: Mapping[str, Any]) -> dict[str, Any]:
+    """Write a scene's members as Home Assistant reads them: `light.a: on` has the state "on"."""
+    members = {}
+    for entity_id, value in as_mapping(node.get("entities")).items():
+        member = dict(value) if isinstance(value, Mapping) else {"state": value}
+        if isinstance(member.get("state"), bool):
+            member["state"] = STATE_ON if member["state"] else STATE_OFF
+        members[str(entity_id).lower()] = member
+    return members
 
 
 def _written(shelf: Shelf) -> Iterator[Mapping[str, Any]]:

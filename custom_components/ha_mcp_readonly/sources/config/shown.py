@@ -19,8 +19,10 @@ def shown_config(home: Home, definition: Definition, *, expand: bool = False) ->
         name = definition.place.file if definition.place else ""
         return home.scope.mask_ids(home.redact.file_text(definition.written, name))
     tree = definition.expanded if expand and definition.expanded else definition.written
-    # The key tells the redactor about a helper whose very value is a password.
-    return shown_tree(home, tree, definition.entity_id)
+    if definition.domain == "input_text":
+        # Under its entity id the redactor knows `initial` for that entity's state.
+        return next(iter(shown_tree(home, {definition.entity_id: tree}).values()))
+    return shown_tree(home, tree)
 
 
 def shown_tree(home: Home, tree: Any, key: str | None = None) -> Any:
@@ -53,7 +55,7 @@ def _restored(home: Home, original: Any, redacted: Any) -> Any:
 
 
 def _represent_text(dumper: Any, text: str) -> yaml.Node:
-    style = "|" if "\n" in text.rstrip("\n") else '"' if "\n" in text or "'" in text else None
+    style = "|" if "\n" in text else '"' if "'" in text else None
     return dumper.represent_scalar("tag:yaml.org,2002:str", text, style)  # type: ignore[no-any-return]
 
 
@@ -100,6 +102,6 @@ def shown_error(home: Home, definition: Definition) -> str | None:
 def shown_name(home: Home, definition: Definition) -> str:
     """Return the name that the UI shows for a definition."""
     state = home.hass.states.get(definition.entity_id) if definition.entity_id else None
-    if state is None or isinstance(definition.name, Tag) or definition.name.startswith("!"):
+    if state is None or definition.name.startswith("!secret "):
         return home.safe_text(definition.name)
     return home.safe_text(state.name)

@@ -8,16 +8,18 @@ from ...answers.errors import BadArgumentError, NotFoundError
 from ...answers.fit import DEFAULT_CHARACTERS, MAX_CHARACTERS
 from ...answers.records import Bare, Code, Page, Title
 from ...sources.config.definition import Definition, DefinitionKind
-from ...sources.config.excerpts import Branch, async_excerpt
+from ...sources.config.excerpts import Branch, Excerpt, async_excerpt
 from ...sources.config.lookup import async_resolve_definition
 from ...sources.config.shown import shown_error
-from ...sources.config.tree import as_mapping, format_path, place_at
+from ...sources.config.tree import as_mapping, format_path
 from ...sources.home import Home
 from ..arguments import Boolean, ListOf, Text
 from ..tool import tool
 
 _MOST_ITEMS = 20
-_HEADINGS = 300
+_HEADINGS = 250
+# JSON needs the rest for its escapes.
+_ROOMY = MAX_CHARACTERS * 4 // 5
 _OUTLINE_LINES = 150
 
 
@@ -59,66 +61,55 @@ async def get_config(home: Home, *, item: list[str], path: str, expand: bool) ->
     """Show definitions. Fails only when none of them can be shown."""
     items: list[ItemConfig] = []
     errors: list[BadArgumentError | NotFoundError] = []
+    room = (_ROOMY if path or expand else DEFAULT_CHARACTERS) - _HEADINGS * len(item)
     for text in item:
         try:
             definition = await async_resolve_definition(home, text)
-            items.append(await _async_config(home, definition, path, expand, len(item)))
+            # A view can be long too, and whoever follows a path wants one card of it.
+            is_browsing = definition.kind is DefinitionKind.DASHBOARD and path != "/"
+            its_room = min(room, DEFAULT_CHARACTERS) if is_browsing else room
+            excerpt = await async_excerpt(home, definition, path, expand=expand, room=its_room)
         except (BadArgumentError, NotFoundError) as err:
             errors.append(err)
+        else:
+            items.append(_item_config(home, definition, excerpt))
+            room = max(0, room - len(excerpt.text or ""))
     if not items:
         raise type(errors[0])(" ".join(map(str, errors)))
     return Configs(items, [str(err) for err in errors])
 
 
-async def _async_config(
-    home: Home, definition: Definition, path: str, expand: bool, shared_by: int
-) -> ItemConfig:
-    # A path in a finding or a trace may lead into the blueprint's body.
-    if path.strip("/") and not path.strip("/").startswith(
-        tuple(map(str, as_mapping(definition.written)))
-    ):
-        expand = True
-    is_roomy = (path or expand) and (definition.kind is not DefinitionKind.DASHBOARD or path == "/")
-    room = (MAX_CHARACTERS * 4 // 5 if is_roomy else DEFAULT_CHARACTERS) // shared_by - _HEADINGS
-    excerpt = await async_excerpt(home, definition, path, expand=expand, room=room)
-    place = definition.place
-    if (
-        place
-        and excerpt.path
-        and not definition.outdated
-        and definition.expanded is not definition.config
-    ):
-        place = (
-            place_at((expand and definition.expanded) or definition.written, excerpt.path) or place
-        )
+def _item_config(home: Home, definition: Definition, excerpt: Excerpt) -> ItemConfig:
     language = "jinja" if definition.kind is DefinitionKind.MACRO else "yaml"
-    has_text = excerpt.text is not None and definition.written is not None
+    code = outline = None
+    if excerpt.outline:
+        outline = Page.first(excerpt.outline, _OUTLINE_LINES, "The others are numbered on.")
+    elif excerpt.text is not None and definition.written is not None:
+        code = Code(excerpt.text, language, rest="read_config_file has the rest.")
     return ItemConfig(
         item=home.safe_text(definition.label),
         path=format_path(excerpt.path) or None,
-        place=str(place or "no file: made in the UI or at run time"),
+        place=str(excerpt.place or "made in the UI or at run time"),
         error=shown_error(home, definition),
-        yaml=Code(str(excerpt.text), language, rest="read_config_file has the rest.")
-        if has_text
-        else None,
-        outline=(
-            excerpt.outline
-            and Page.first(excerpt.outline, _OUTLINE_LINES, "The others are numbered on.")
-        )
-        or None,
-        notes=_notes(definition, expand=expand, is_outline=excerpt.outline is not None),
+        yaml=code,
+        outline=outline,
+        notes=_notes(definition, excerpt),
     )
 
 
-def _notes(definition: Definition, *, expand: bool, is_outline: bool) -> list[str]:
-    is_dashboard = definition.kind is DefinitionKind.DASHBOARD and not definition.error
+def _notes(definition: Definition, excerpt: Excerpt) -> list[str]:
+    is_generated = definition.written is None or "strategy" in as_mapping(definition.written)
     facts = {
-        "Too long to show whole. Send one of these paths, or path=/ alone for all.": is_outline,
+        "Too long for this answer. Send one of these paths, or path=/ for all.": excerpt.outline,
+        "Some values are masked or rounded. When pasting, keep the originals.": excerpt.is_altered,
         "This is what Home Assistant runs. The file differs, and applies after a reload.": (
             definition.outdated
         ),
-        "expand=true shows it with the blueprint filled in.": definition.expanded and not expand,
-        "The browser generates this dashboard's cards, so they cannot be read here.": is_dashboard
-        and (definition.written is None or "strategy" in as_mapping(definition.written)),
+        "expand=true shows it with the blueprint filled in.": (
+            definition.expanded and not excerpt.is_expanded
+        ),
+        "The browser generates this dashboard's cards, so they cannot be read here.": (
+            definition.kind is DefinitionKind.DASHBOARD and is_generated and not definition.error
+        ),
     }
     return [note for note, applies in facts.items() if applies]

@@ -6,7 +6,7 @@ from enum import StrEnum
 import voluptuous as vol
 
 from ...analysis.references.broken import fault_of
-from ...analysis.references.graph import Edge, async_follow, impact, used, users
+from ...analysis.references.graph import Edge, async_follow, async_impact, used, users
 from ...analysis.references.index import ReferenceIndex, async_reference_index
 from ...analysis.references.mermaid import flowchart
 from ...analysis.references.model import Certainty, Reference, Role
@@ -89,24 +89,27 @@ async def find_references(
     """Follow the references to and from one thing."""
     index = await async_reference_index(home)
     node = await async_resolve_node(index, item)
-    inward = outward = None
+    used_by = uses = None
+    notes: list[str] = []
     if direction is Direction.USED_BY or (direction is Direction.BOTH and node.thing):
-        inward = await async_follow(index, node, users, depth)
-    if direction is Direction.USES or (direction is Direction.BOTH and node.definition):
-        outward = await async_follow(index, node, used, depth)
-    status = _status(index, node)
+        edges = await async_follow(index, node, users, depth)
+        used_by = await _async_links(index, edges, limit, offset, outward=False)
+        notes += await _async_inward_notes(index, node, edges)
+    if direction is not Direction.USED_BY:
+        edges = await async_follow(index, node, used, depth)
+        # A light refers to nothing, and needs no empty list to say so.
+        if edges or used_by is None:
+            uses = await _async_links(index, edges, limit, offset, outward=True)
+        notes += _outward_notes(index, node)
     answer = References(
         item=home.safe_text(node.label),
         name=name_of(index, node),
-        status=status,
-        notes=_notes(index, node, inward, is_there=status is None, has_outward=outward is not None),
+        status=_status(index, node),
+        notes=notes + unreadable_notes(index.configuration),
     )
-    used_by = None if inward is None else await _async_links(index, inward, limit, offset, False)
-    uses = None if outward is None else await _async_links(index, outward, limit, offset, True)
     if format == "mermaid":
         return _drawn(answer, used_by, uses)
-    # A helper that refers to nothing needs no empty list to say so.
-    return replace(answer, used_by=used_by, uses=uses if outward or inward is None else None)
+    return replace(answer, used_by=used_by, uses=uses)
 
 
 def _status(index: ReferenceIndex, node: Node) -> str | None:
@@ -116,7 +119,7 @@ def _status(index: ReferenceIndex, node: Node) -> str | None:
 
 
 async def _async_links(
-    index: ReferenceIndex, edges: list[Edge], limit: int, offset: int, outward: bool
+    index: ReferenceIndex, edges: list[Edge], limit: int, offset: int, *, outward: bool
 ) -> Page[Link]:
     def link(edge: Edge) -> Link:
         reference = edge.use.reference
@@ -136,30 +139,22 @@ async def _async_links(
     return Page([link(e) async for batch in slices(shown, 50) for e in batch], len(edges), offset)
 
 
-def _notes(
-    index: ReferenceIndex,
-    node: Node,
-    inward: list[Edge] | None,
-    *,
-    is_there: bool,
-    has_outward: bool,
-) -> list[str]:
-    notes: list[str] = []
-    if inward and node.thing and is_there:
-        notes += impact(index, node.thing, [edge.use for edge in inward if edge.depth == 1])
-        if further := {edge.end.label for edge in inward} - {
-            e.end.label for e in inward if e.depth == 1
-        }:
-            notes.append(f"{len(further)} more depend on those.")
-    if inward == []:
-        notes.append("Ids built at run time, and uses outside Home Assistant, cannot be seen.")
-    if has_outward and node.definition:
-        dynamic = sum(
-            one.certainty is Certainty.DYNAMIC for one in index.references(node.definition)
-        )
-        if dynamic:
-            notes.append(f"It also has {counted(dynamic, 'reference')} worked out at run time.")
-    return notes + unreadable_notes(index.configuration)
+async def _async_inward_notes(index: ReferenceIndex, node: Node, edges: list[Edge]) -> list[str]:
+    if not edges:
+        return ["Ids built at run time, and uses outside Home Assistant, cannot be seen."]
+    if node.thing is None or _status(index, node) is not None:
+        return []
+    nearest = [edge for edge in edges if edge.depth == 1]
+    notes = await async_impact(index, node.thing, [edge.use for edge in nearest])
+    if further := {edge.end.label for edge in edges} - {edge.end.label for edge in nearest}:
+        notes.append(f"Depending on those in turn: {len(further)} more.")
+    return notes
+
+
+def _outward_notes(index: ReferenceIndex, node: Node) -> list[str]:
+    references = index.references(node.definition) if node.definition else []
+    dynamic = sum(one.certainty is Certainty.DYNAMIC for one in references)
+    return [f"It has {counted(dynamic, 'reference')} worked out at run time."] if dynamic else []
 
 
 def _drawn(answer: References, used_by: Page[Link] | None, uses: Page[Link] | None) -> References:

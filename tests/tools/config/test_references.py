@@ -1,0 +1,296 @@
+"""find_references and find_broken_references, on configuration that Home Assistant loaded."""
+
+import attr
+import pytest
+from homeassistant.helpers import entity_registry as er
+from homeassistant.setup import async_setup_component
+from pytest_homeassistant_custom_component.common import MockConfigEntry, async_capture_events
+
+from custom_components.ha_mcp_readonly.analysis.references import index
+from custom_components.ha_mcp_readonly.sources.config import includes
+from tests.tools.config.homes import load, provide, reload, write
+
+HOME = """
+automation:
+  - alias: Door "opens" <b>
+    triggers: [{trigger: state, entity_id: binary_sensor.door}]
+    conditions: [{condition: state, entity_id: group.all, state: 'on'}]
+    actions: [{action: script.lights}]
+script:
+  lights:
+    sequence:
+      - {action: light.turn_on, target: {area_id: hall}}
+      - {action: light.turn_on, target: {floor_id: ground}}
+      - {action: light.turn_on, target: {label_id: night}}
+      - {variables: {n: "{{ area_entities('Hall') | count }}"}}
+group:
+  inner: [light.lamp]
+  all: [group.inner, group.all]
+"""
+
+
+@pytest.fixture
+def device(hass, area_registry, floor_registry, label_registry, device_registry, entity_registry):
+    area_registry.async_create("Hall", floor_id=floor_registry.async_create("Ground").floor_id)
+    label_registry.async_create("Night")
+    (entry := MockConfigEntry(domain="hub")).add_to_hass(hass)
+    device = device_registry.async_get_or_create(
+        config_entry_id=entry.entry_id, identifiers={("hub", "1")}, name="Hall unit"
+    )
+    device_registry.async_update_device(device.id, area_id="hall", labels={"night"})
+    for domain, name in (("light", "lamp"), ("binary_sensor", "door")):
+        created = entity_registry.async_get_or_create(
+            domain, "hub", name, suggested_object_id=name, device_id=device.id, config_entry=entry
+        )
+        provide(hass, created.entity_id)
+    provide(hass, "light.turn_on()")
+    return device
+
+
+async def links(ask, item, side="used_by", fields=("item", "role", "via"), **arguments):
+    answer = await ask.json("find_references", item=item, **arguments)
+    return [tuple(link.get(field) for field in fields) for link in answer[side]["items"]]
+
+
+async def missing(ask, **arguments):
+    answer = await ask.json("find_broken_references", **arguments)
+    return {one["id"]: one["reason"] for one in answer["missing"]["items"]}
+
+
+async def test_targets_and_groups_are_indirect_uses_of_what_they_reach(hass, ask, device):
+    await load(hass, HOME)
+
+    assert set(await links(ask, "light.lamp")) == {
+        ("group.inner", "member", None),
+        ("group.all", "member", "group.inner"),
+        ("group.all", "member", "group.all"),
+        ("automation.door_opens_b", "condition", "group.all"),
+        ("script.lights", "action", "area:hall"),
+        ("script.lights", "action", "floor:ground"),
+        ("script.lights", "action", "label:night"),
+        ("script.lights", "read", "area:hall"),
+    }
+    # Turning on the room's lights does nothing to its door sensor.
+    assert await links(ask, "binary_sensor.door") == [
+        ("automation.door_opens_b", "trigger", None),
+        ("script.lights", "read", "area:hall"),
+    ]
+
+
+async def test_impact_names_the_automation_that_would_never_start(hass, ask, device):
+    await load(hass, HOME)
+    for item in ("binary_sensor.door", "device:Hall unit"):
+        assert "no trigger: automation.door_opens_b." in await ask("find_references", item=item)
+    assert "no trigger" not in await ask("find_references", item="group.all")
+
+
+async def test_depth_follows_both_ways_and_ends_on_a_cycle(hass, ask, device):
+    await load(hass, HOME)
+    fields = ("item", "of")
+
+    assert ("automation.door_opens_b", "script.lights") in await links(
+        ask, "area:Hall", fields=fields, depth=2
+    )
+    outward = await links(ask, "automation.door_opens_b", "uses", fields, depth=5)
+    assert ("light.lamp", "group.inner") in outward
+    assert outward.count(("group.inner", "group.all")) == 1
+
+
+async def test_names_stay_text_in_a_diagram(hass, ask, device):
+    await load(hass, HOME)
+    text = await ask("find_references", item="binary_sensor.door", format="Mermaid")
+
+    assert 'n0["Door #34;opens#34; #60;b#62;<br>automation.door_opens_b"]' in text
+    assert 'n0 -->|"trigger"| n1' in text
+
+
+async def test_an_ambiguous_or_unknown_name_is_not_guessed(hass, ask, device, label_registry):
+    label_registry.async_create("Hall")
+    error = await ask.error("find_references", item="hall")
+    assert "area:hall (Hall), label:hall (Hall)" in error
+    assert "light.lamp" in await ask.error("find_references", item="light.lmap")
+
+
+async def test_a_registry_id_and_a_scripts_action_outlast_a_rename(
+    hass, ask, device, entity_registry
+):
+    lamp = entity_registry.async_get("light.lamp")
+    step = f"{{action: light.turn_on, target: {{entity_id: {lamp.id}}}}}"
+    await load(hass, f"script: {{a: {{sequence: [{step}]}}, b: {{sequence: [action: script.a]}}}}")
+    assert "entity id, none of them" in await ask("find_references", item="light.lamp")
+
+    entity_registry.async_update_entity("script.a", new_entity_id="script.c")
+    await hass.async_block_till_done()
+
+    assert await links(ask, "script.c") == [("script.b", "action", None)]
+    assert await links(ask, "light.lamp") == [("script.c", "action", None)]
+    assert await missing(ask) == {}
+
+
+async def test_the_id_of_a_device_that_was_split_still_counts(hass, ask, device, device_registry):
+    former = "a" * 32
+    current = device_registry.async_get(device.id)
+    device_registry._devices[device.id] = attr.evolve(current, composite_device_id=former)
+    await load(hass, f"script: {{a: {{sequence: [{{action: light.turn_on, target: {{device_id: {former}}}}}]}}}}")  # fmt: skip # noqa: E501
+
+    assert await missing(ask) == {}
+    assert await links(ask, "light.lamp") == [("script.a", "action", f"device:{former}")]
+
+
+async def test_helpers_made_in_the_ui_and_other_options_are_uses(hass, ask):
+    provide(hass, "input_number.offset")
+    options = {"name": "T", "template_type": "sensor", "state": "{{states('input_number.offset')}}"}
+    (helper := MockConfigEntry(domain="template", title="T", options=options)).add_to_hass(hass)
+    bridge = {"filter": {"include_entities": ["input_number.offset"]}, "passphrase": "hunter2"}
+    MockConfigEntry(domain="bridge", entry_id="b", options=bridge).add_to_hass(hass)
+    assert await hass.config_entries.async_setup(helper.entry_id)
+    await hass.async_block_till_done()
+
+    assert await links(ask, "input_number.offset") == [
+        ("sensor.t", "read", None),
+        ("integration:bridge/b", "listed", None),
+    ]
+    assert "passphrase" not in await ask("get_config", item="integration:bridge/b")
+
+    hass.config_entries.async_update_entry(
+        helper, options=options | {"state": "{{ states.fan.a }}"}
+    )
+    assert await missing(ask) == {"fan.a": "missing"}
+
+
+async def test_findings_are_ranked_placed_and_given_a_likely_name(hass, ask, snapshot):
+    provide(hass, "light.desk_lamp", "light.turn_on()")
+    await load(
+        hass,
+        {
+            "configuration.yaml": """
+                automation:
+                  - alias: Christmas
+                    initial_state: false
+                    triggers: [{trigger: state, entity_id: switch.tree}]
+                    actions: []
+                script: !include scripts.yaml
+                lovelace:
+                  dashboards:
+                    first-one: {mode: yaml, title: Same, filename: ui.yaml}
+            """,
+            "scripts.yaml": """
+                desk:
+                  variables: {spare: light.spare, which: "{{ states(x) }}"}
+                  sequence:
+                    - action: light.turn_onn
+                      entity_id: light.desk_lmap
+            """,
+            "ui.yaml": "views: [{cards: [{entity: light.desk_lmap}]}]",
+        },
+    )
+    views = [{}, {"sections": [{"cards": [{"entity": "sensor.gone"}]}]}]
+    await hass.data["lovelace"].dashboards[None].async_save({"title": "Same", "views": views})
+
+    assert await ask("find_broken_references") == snapshot
+    assert "light.spare" in await missing(ask, include_possible=True)
+    assert list(await missing(ask, source="Dashboards")) == ["light.desk_lmap", "sensor.gone"]
+    assert list(await missing(ask, source="Christmas")) == ["switch.tree"]
+    assert list(await missing(ask, source="ui.yaml")) == ["light.desk_lmap"]
+    assert "status: missing" in await ask("find_references", item="sensor.gone")
+
+
+async def test_disabled_deleted_and_failed_things_are_told_apart(hass, ask, entity_registry):
+    entity_registry.async_get_or_create(
+        "fan", "hub", "1", suggested_object_id="off", disabled_by=er.RegistryEntryDisabler.USER
+    )
+    hass.states.async_set("fan.away", "unavailable")
+    config = """
+        group: {g: [fan.off, fan.away, script.old]}
+        script:
+          user: {sequence: [action: script.bad, action: script.old]}
+          bad: {sequence: [{nonsense: 1}]}
+    """
+    await load(hass, config + "      old: {sequence: []}\n")
+    write(hass, {"configuration.yaml": config})
+    await reload(hass, "script")
+
+    assert await missing(ask) == {
+        "script.old": "no longer defined",
+        "fan.off": "disabled",
+        "script.bad": "failed to load",
+    }
+
+
+async def test_each_kind_of_change_shows_in_the_very_next_answer(hass, ask):
+    script = "script: {s: {sequence: [scene: scene.%s]}}\n"
+    ui = "lovelace: {dashboards: {a-b: {mode: yaml, title: A, filename: ui.yaml}}}"
+    await load(hass, {"configuration.yaml": script % "a" + ui, "ui.yaml": "entity: fan.a"})
+    assert list(await missing(ask)) == ["fan.a", "scene.a"]
+    events = async_capture_events(hass, "lovelace_updated")
+
+    write(hass, {"configuration.yaml": script % "b" + ui, "ui.yaml": "entity: fan.bb"})
+    assert list(await missing(ask)) == ["fan.bb", "scene.a"]
+    await reload(hass, "script")
+    assert list(await missing(ask)) == ["fan.bb", "scene.b"]
+    provide(hass, "fan.bb", "scene.b")
+    assert await missing(ask) == {}
+    write(hass, {"custom_templates/m.jinja": "x\n{{ states('fan.c') }}"})
+    await hass.services.async_call("homeassistant", "reload_custom_templates", blocking=True)
+    assert "custom_templates/m.jinja:2" in await ask("find_broken_references")
+    assert events == []
+
+
+async def test_energy_settings_are_covered(recorder_mock, hass, ask):
+    from homeassistant.components.energy.data import async_get_manager
+
+    assert await async_setup_component(hass, "energy", {})
+    await load(hass, "")
+    assert await missing(ask) == {}
+    devices = [{"stat_consumption": "sensor.gone"}, {"stat_consumption": "tibber:energy"}]
+    await (await async_get_manager(hass)).async_update({"device_consumption": devices})
+    assert await missing(ask) == {"sensor.gone": "missing"}
+
+
+async def test_a_warm_answer_reads_nothing_again(hass, ask, monkeypatch):
+    filler = "".join(f"- {{alias: A{n}, triggers: [], actions: []}}\n" for n in range(299))
+    last = "automation: {alias: Last, triggers: [], conditions: '{{ states.switch.pump.state }}', actions: []}"  # noqa: E501
+    main = "automation: !include a.yaml\nhomeassistant: {packages: {p: !include p.yaml}}"
+    await load(hass, {"configuration.yaml": main, "a.yaml": filler, "p.yaml": last})
+    cold = await links(ask, "switch.pump")
+    assert cold == [("automation.last", "condition", None)]
+
+    monkeypatch.setattr(includes, "parse_yaml", None)
+    monkeypatch.setattr(index, "references_of", None)
+    provide(hass, "switch.pump", "light.new")
+    assert await links(ask, "switch.pump") == cold
+
+
+async def test_a_secret_is_followed_but_never_shown_or_confirmed(hass, ask):
+    provide(hass, "light.real", "light.turn_on()")
+    step = "{action: light.turn_on, target: {entity_id: [!secret a, !secret b]}}"
+    await load(
+        hass,
+        {
+            "configuration.yaml": f"script: {{s: {{sequence: [{step}]}}}}",
+            "secrets.yaml": "a: light.real\nb: light.unsaid",
+        },
+    )
+
+    assert await links(ask, "light.real", fields=("place",)) == [("configuration.yaml:1",)]
+    assert await missing(ask) == {"!secret b": "missing"}
+    assert "unsaid" not in await ask("find_references", item="script.s")
+    assert "No entity matches" in await ask.error("find_references", item="light.unsaid")
+
+
+async def test_hidden_entities_stay_out_of_every_answer(hass, ask, device, entity_registry):
+    await load(hass, HOME)
+    entity_registry.async_update_entity("script.lights", labels={"night"})
+    narrow = ask.as_caller(hidden_labels={"night"})
+
+    texts = [
+        await narrow("find_references", item="automation.door_opens_b", depth=3),
+        await narrow("find_references", item="area:hall"),
+        await narrow("get_config", item=["automation.door_opens_b", "group.inner"]),
+        await narrow("search_config", query="l"),
+        await narrow("find_broken_references", include_possible=True),
+    ]
+    for hidden in ("light.lamp", "binary_sensor.door", "script.lights", "Hall unit"):
+        assert hidden not in "\n".join(texts)
+    for item in ("light.lamp", "script.lights", device.id):
+        assert "No entity matches" in await narrow.error("find_references", item=item)
