@@ -5,7 +5,12 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
-from homeassistant.const import ATTR_DEVICE_CLASS, ATTR_FRIENDLY_NAME, EVENT_STATE_CHANGED
+from homeassistant.const import (
+    ATTR_DEVICE_CLASS,
+    ATTR_FRIENDLY_NAME,
+    EVENT_STATE_CHANGED,
+    EntityCategory,
+)
 from homeassistant.core import Event, EventStateChangedData, callback, split_entity_id
 from homeassistant.helpers import device_registry as dr
 from homeassistant.helpers import entity_registry as er
@@ -35,6 +40,7 @@ class Card:
     device_class: str | None
     secondary: bool
     """A diagnostic, configuration or hidden entity, which listings leave out."""
+    diagnostic: bool
     disabled: bool
     whole_names: str
     """Each name, alias and id run together, between bars, to match one whole."""
@@ -139,6 +145,7 @@ def read_card(home: Home, entity_id: str) -> Card | None:
         config_entry_id=entry.config_entry_id if entry else None,
         device_class=str(device_class) if device_class else None,
         secondary=bool(entry and (entry.entity_category or entry.hidden_by)),
+        diagnostic=bool(entry and entry.entity_category is EntityCategory.DIAGNOSTIC),
         disabled=bool(entry and entry.disabled_by),
         whole_names=f"|{'|'.join(names).replace(' ', '')}|",
         words=f" {' '.join(dict.fromkeys(words))} ",

@@ -1,7 +1,8 @@
 """Decides which entities a caller may see."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterable
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -18,12 +19,30 @@ HIDDEN = "[hidden]"
 _DOTTED_NAME = re.compile(r"(?<![a-z0-9_])[a-z0-9_]++(?:\.[a-z0-9_]++)++", re.IGNORECASE)
 
 
+def labelled_entity_ids(hass: HomeAssistant, label_ids: Iterable[str]) -> set[str]:
+    """Return the entities that carry one of these labels, or whose device or area does."""
+    entities, devices = er.async_get(hass), dr.async_get(hass)
+    found: list[er.RegistryEntry] = []
+    for label_id in label_ids:
+        found += er.async_entries_for_label(entities, label_id)
+        for device in dr.async_entries_for_label(devices, label_id):
+            for each in (device, *dr.async_entries_for_parent_device(devices, device.id)):
+                found += er.async_entries_for_device(entities, each.id, True)
+        for area in ar.async_entries_for_label(ar.async_get(hass), label_id):
+            found += er.async_entries_for_area(entities, area.id)
+            for device in dr.async_entries_for_area(devices, area.id):
+                own = er.async_entries_for_device(entities, device.id, True)
+                found += (entry for entry in own if entry.area_id is None)
+    return {entry.entity_id for entry in found}
+
+
 class Scope:
     """One caller's sight of the home, for the length of one call."""
 
     def __init__(self, hass: HomeAssistant, caller: Caller) -> None:
         self._hass = hass
         self._caller = caller
+        self._telling: dict[str, bool] = {}
         self.is_everything = caller.sees_everything
 
     def includes(self, entity_id: str) -> bool:
@@ -34,7 +53,7 @@ class Scope:
         return (
             caller.may_read(entity_id)
             and not (caller.exposed_only and not is_exposed(self._hass, entity_id))
-            and not (caller.hidden_labels and self._has_hidden_label(entity_id))
+            and entity_id not in self._labelled
         )
 
     def hides(self, entity_id: str) -> bool:
@@ -57,12 +76,15 @@ class Scope:
         )
         if entries:
             return not any(self.includes(entry.entity_id) for entry in entries)
-        return self._caller.exposed_only or self._device_has_hidden_label(device.id)
+        return self._caller.exposed_only or bool(self._caller.hidden_labels & device.labels)
 
     def mask_ids(self, text: str, known: Container[str] = ()) -> str:
-        """Replace hidden entities' ids in text, except those that the caller already knows."""
-        if self.is_everything or "." not in text:
+        """Replace hidden entities' ids and names in text, except those the caller has sent."""
+        if self.is_everything:
             return text
+        for name in self._labelled_names:
+            if name in text and name.lower() not in known and self._is_telling(name):
+                text = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", HIDDEN, text)
 
         def masked(match: re.Match[str]) -> str:
             # Any two neighbours can be an id, as in `states.light.porch.state`.
@@ -88,27 +110,25 @@ class Scope:
             }
         return self.mask_ids(data) if isinstance(data, str) else data
 
+    @cached_property
+    def _labelled(self) -> set[str]:
+        return labelled_entity_ids(self._hass, self._caller.hidden_labels)
+
+    @cached_property
+    def _labelled_names(self) -> list[str]:
+        """The names of what labels hide, longest first: configuration and logs can quote them."""
+        names = {state.name for state in filter(None, map(self._hass.states.get, self._labelled))}
+        return sorted(filter(None, names), key=len, reverse=True)
+
+    def _is_telling(self, name: str) -> bool:
+        """Whether a name belongs to hidden entities alone, and so is safe and right to mask."""
+        if name not in self._telling:
+            areas = ar.async_get(self._hass).async_list_areas()
+            self._telling[name] = not any(name in area.name for area in areas) and not any(
+                name in state.name and self.includes(state.entity_id)
+                for state in self._hass.states.async_all()
+            )
+        return self._telling[name]
+
     def _is_hidden(self, value: object) -> bool:
         return isinstance(value, str) and "." in value and self.hides(value)
-
-    def _has_hidden_label(self, entity_id: str) -> bool:
-        """Follow a label as an action's target does: on the entity, its device or its area."""
-        if (entry := er.async_get(self._hass).async_get(entity_id)) is None:
-            return False
-        return (
-            not self._caller.hidden_labels.isdisjoint(entry.labels)
-            or self._device_has_hidden_label(entry.device_id)
-            or self._area_has_hidden_label(er.async_get_effective_area_id(self._hass, entry))
-        )
-
-    def _device_has_hidden_label(self, device_id: str | None) -> bool:
-        if device_id is None or (device := dr.async_get(self._hass).async_get(device_id)) is None:
-            return False
-        return not self._caller.hidden_labels.isdisjoint(device.labels) or (
-            isinstance(device, dr.ChildDeviceEntry)
-            and self._device_has_hidden_label(device.parent_device_id)
-        )
-
-    def _area_has_hidden_label(self, area_id: str | None) -> bool:
-        area = ar.async_get(self._hass).async_get_area(area_id) if area_id else None
-        return area is not None and not self._caller.hidden_labels.isdisjoint(area.labels)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import groupby
 from typing import Any
 
 from homeassistant.helpers import condition, service, translation, trigger
@@ -51,6 +52,14 @@ class Described:
     """In full, or their names alone."""
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class DomainNames:
+    """What one integration offers."""
+
+    domain: Bare[str]
+    names: Bare[str]
+
+
 class Descriptions:
     """Home Assistant's descriptions of one kind, joined with their English texts."""
 
@@ -91,8 +100,11 @@ class Descriptions:
         )
 
     def _field(self, name: str, key: str, field: Mapping[str, Any]) -> Field:
-        # A script's own fields can have a password as their default.
-        default, example = (self._home.safe_data(field.get(p), key) for p in ("default", "example"))
+        # A script's own fields can hold a password; an integration's only show a sample.
+        under = key if name.startswith("script.") else None
+        default, example = (
+            self._home.safe_data(field.get(p), under) for p in ("default", "example")
+        )
         return Field(
             name=key,
             required=bool(field.get("required")) and "default" not in field,
@@ -127,6 +139,17 @@ async def async_descriptions(home: Home, kind: Kind) -> Descriptions:
         described = await helper.async_get_all_descriptions(home.hass)
         specs = {name: spec or {} for name, spec in described.items()}
     return Descriptions(home, kind, specs)
+
+
+def by_domain(names: list[str], shown: int) -> list[DomainNames]:
+    """Group sorted names, showing so many of each domain."""
+    return [
+        DomainNames(
+            domain=domain,
+            names=some([name.partition(".")[2] or name for name in own], shown),
+        )
+        for domain, own in groupby(names, lambda name: name.partition(".")[0])
+    ]
 
 
 def _flat_fields(spec: Mapping[str, Any]) -> Iterator[tuple[str, Mapping[str, Any]]]:

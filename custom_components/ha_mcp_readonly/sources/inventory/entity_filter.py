@@ -3,10 +3,6 @@
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 
-from homeassistant.helpers import area_registry as ar
-from homeassistant.helpers import device_registry as dr
-from homeassistant.helpers import entity_registry as er
-
 from ...answers.wording import counted, some
 from ..areas import resolve_area
 from ..entities import async_visible_cards, state_text
@@ -15,6 +11,7 @@ from ..home import Home
 from ..matching import fold, near_names, not_found, squash
 from ..names import resolve_label
 from ..pacing import slices
+from ..scope import labelled_entity_ids
 from .entity_details import exposed_to
 
 EXPOSED = "exposed"
@@ -45,7 +42,7 @@ class EntityFilter:
                 values = {await _async_known(home, index, attribute, each) for each in wanted}
                 cards = [card for card in cards if getattr(card, attribute) in values]
         if self.label:
-            labelled = _labelled(home, index, resolve_label(home, self.label).label_id)
+            labelled = labelled_entity_ids(home.hass, [resolve_label(home, self.label).label_id])
             cards = [card for card in cards if card.entity_id in labelled]
         cards = await async_visible_cards(home, cards)
         if self.state:
@@ -107,14 +104,3 @@ async def _async_known(home: Home, index: EntityIndex, attribute: str, text: str
             return spelling
     listed = f"There are: {some(sorted(known), 40)}."
     raise not_found(attribute, text, near_names(value, known), listed)
-
-
-def _labelled(home: Home, index: EntityIndex, label_id: str) -> set[str]:
-    """Return what an action that targets the label would reach: by entity, device or area."""
-    hass = home.hass
-    entities = er.async_get(hass)
-    entries = er.async_entries_for_label(entities, label_id)
-    for device in dr.async_entries_for_label(dr.async_get(hass), label_id):
-        entries += er.async_entries_for_device(entities, device.id, True)
-    areas = ar.async_entries_for_label(ar.async_get(hass), label_id)
-    return {entry.entity_id for entry in entries}.union(*(index.by_area[a.id] for a in areas))

@@ -3,6 +3,7 @@
 from ..tool import Tool
 from .devices import get_device
 from .entities import get_entity_state
+from .integrations import get_integration
 from .items import list_items
 from .overview import get_overview
 from .search import search_entities
@@ -14,5 +15,6 @@ TOOLS: tuple[Tool, ...] = (
     get_entity_state,
     list_items,
     get_device,
+    get_integration,
     get_services,
 )

@@ -1,15 +1,20 @@
 """The `get_services` tool."""
 
 from dataclasses import dataclass
-from itertools import groupby
 
 import voluptuous as vol
 
 from ...answers.records import Bare, Page
-from ...answers.wording import some
 from ...sources.home import Home
 from ...sources.inventory.companion import CompanionApp, companion_apps
-from ...sources.inventory.descriptions import Described, Descriptions, Kind, async_descriptions
+from ...sources.inventory.descriptions import (
+    Described,
+    Descriptions,
+    DomainNames,
+    Kind,
+    async_descriptions,
+    by_domain,
+)
 from ...sources.matching import has_words, near_names, not_found
 from ...sources.pacing import slices
 from ..arguments import Choice, Text, paging
@@ -18,14 +23,6 @@ from ..tool import Access, tool
 _MOST_IN_FULL = 4
 _NAMES_PER_DOMAIN = 25
 _PHONE_WORDS = "phone tablet mobile companion app commands notify notification"
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class DomainNames:
-    """What one integration offers."""
-
-    domain: Bare[str]
-    names: Bare[str]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -57,7 +54,7 @@ async def get_services(
     """List names, or describe the matches: in full when they are few."""
     descriptions = await async_descriptions(home, kind)
     if not query:
-        domains = Page.of(_by_domain(descriptions.names), limit, offset)
+        domains = Page.of(by_domain(descriptions.names, _NAMES_PER_DOMAIN), limit, offset)
         return Services(domains=domains, notes=["Send a domain or a name as query for its fields."])
     names = await _async_matching(descriptions, query)
     apps = [
@@ -76,16 +73,6 @@ async def get_services(
     if apps:
         notes.append("A command goes in `message`, and its keys in `data`. Apps may lack some.")
     return Services(matches=Page(matches, len(names), offset), companion_apps=apps, notes=notes)
-
-
-def _by_domain(names: list[str]) -> list[DomainNames]:
-    return [
-        DomainNames(
-            domain=domain,
-            names=some([name.partition(".")[2] or name for name in own], _NAMES_PER_DOMAIN),
-        )
-        for domain, own in groupby(names, lambda name: name.partition(".")[0])
-    ]
 
 
 async def _async_matching(descriptions: Descriptions, query: str) -> list[str]:

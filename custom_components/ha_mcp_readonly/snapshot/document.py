@@ -1,0 +1,148 @@
+"""Fits the drafted sections into the byte budget, and lays the file out."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+from ..answers.errors import BadArgumentError
+from ..answers.records import Bare
+from .draft import Draft, heading, lines_of
+from .provenance import Omitted, SourceRow, Status
+from .request import PROFILE_REVISION, Request
+from .writer import MARKER
+
+_MOST_USEFUL_FIRST = (
+    "topology",
+    "automation_logic",
+    "system_health",
+    "quick_reference",
+    "integration_status",
+    "helpers",
+    "template_entities",
+    "persons",
+    "zones",
+    "conflict_analysis",
+    "energy",
+    "dashboards",
+    "hacs",
+    "entity_dependency_graph",
+    "services",
+    "recent_changes",
+    "logs",
+    "snapshot",
+)
+_OPENING = f"{MARKER}# Home Assistant context\n"
+_SUMMARY = "executive_summary"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class _Provenance:
+    generated_at: datetime
+    profile: str
+    mode: str
+    completeness: str
+    omitted_sections: list[Omitted] | list[str]
+    sources: list[SourceRow] | None = None
+    notes: Bare[list[str]]
+
+
+@dataclass(frozen=True)
+class Document:
+    """The drafts that are kept, with the provenance that this choice leads to."""
+
+    request: Request
+    drafts: Sequence[Draft]
+    kept: frozenset[str]
+    brief: bool = False
+    """The two fixed sections shrink to a few lines when the budget cannot hold them."""
+
+    @cached_property
+    def omitted(self) -> list[Omitted]:
+        """The selected sections that did not fit."""
+        reason = f"over max_bytes ({self.request.max_bytes})"
+        return [
+            Omitted(section=draft.section.key, bytes=draft.size, reason=reason)
+            for draft in self.drafts[1:]
+            if draft.section.key not in self.kept
+        ]
+
+    @property
+    def sources(self) -> list[SourceRow]:
+        """Every source that was tried, kept or not."""
+        return [row for draft in self.drafts for row in draft.sources]
+
+    @property
+    def failed_sources(self) -> list[str]:
+        """The sources that could not be read."""
+        return [row.source for row in self.sources if row.status is Status.FAILED]
+
+    @property
+    def truncated(self) -> bool:
+        """Whether the budget cost anything."""
+        return self.brief or bool(self.omitted)
+
+    @property
+    def completeness(self) -> str:
+        """`complete`, or `partial` when a source failed or the budget cost something."""
+        return "partial" if self.truncated or self.failed_sources else "complete"
+
+    @property
+    def size(self) -> int:
+        """The file's size in bytes."""
+        return sum(len(p) if isinstance(p, bytes) else p.size for p in self._pieces)
+
+    def chunks(self) -> Iterator[bytes]:
+        """Yield the file. Blocks."""
+        for piece in self._pieces:
+            yield from (piece,) if isinstance(piece, bytes) else piece.chunks()
+
+    @cached_property
+    def _pieces(self) -> list[bytes | Draft]:
+        summary, *others = self.drafts
+        too_long = f"{heading(_SUMMARY, summary.section.title)}- Too long for max_bytes.\n"
+        provenance = [heading("source_provenance", "Sources"), *lines_of(self._provenance()), ""]
+        return [
+            _OPENING.encode(),
+            summary if _SUMMARY in self.kept else too_long.encode(),
+            "\n".join(provenance).encode(),
+            *(draft for draft in others if draft.section.key in self.kept),
+        ]
+
+    def _provenance(self) -> _Provenance:
+        brief = self.brief
+        failed = len(self.failed_sources)
+        return _Provenance(
+            generated_at=self.request.at,
+            profile=f"{self.request.profile}, revision {PROFILE_REVISION}",
+            mode=self.request.mode,
+            completeness=self.completeness,
+            omitted_sections=[each.section for each in self.omitted] if brief else self.omitted,
+            sources=None if brief else self.sources,
+            notes=[f"{len(self.sources)} sources tried, {failed} failed; no room for their rows."]
+            * brief,
+        )
+
+
+def fitted(request: Request, drafts: Sequence[Draft]) -> Document:
+    """Keep all sections or, if the request allows, the most useful that fit."""
+    keys = frozenset(draft.section.key for draft in drafts)
+    document = Document(request, drafts, keys)
+    if document.size <= request.max_bytes:
+        return document
+    if not request.may_truncate:
+        raise BadArgumentError(
+            f"The snapshot needs {document.size} bytes and max_bytes is {request.max_bytes}. "
+            "Raise it, choose fewer sections, or set on_budget_exceeded to truncate."
+        )
+    smallest = (
+        Document(request, drafts, frozenset({_SUMMARY})),
+        Document(request, drafts, frozenset({_SUMMARY}), brief=True),
+        Document(request, drafts, frozenset(), brief=True),
+    )
+    document = next((each for each in smallest if each.size <= request.max_bytes), smallest[-1])
+    for key in filter(keys.__contains__, _MOST_USEFUL_FIRST):
+        larger = Document(request, drafts, document.kept | {key}, document.brief)
+        if larger.size <= request.max_bytes:
+            document = larger
+    return document

@@ -1,0 +1,142 @@
+"""Reads one section's sources and holds its Markdown until the budget has been settled."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from tempfile import SpooledTemporaryFile
+
+from ..answers.errors import ToolError
+from ..answers.fit import clip
+from ..answers.records import Bare, Code, Page
+from ..answers.text import markdown_lines
+from ..sources.home import Home
+from ..sources.pacing import slices
+from .provenance import SourceRow, Status
+from .request import MIB, Request
+from .section import Part, Section
+from .writer import DiskError
+
+_LOGGER = logging.getLogger(__name__)
+
+PART_SECONDS = 120
+_KEPT_IN_MEMORY = 4 * MIB
+_CHUNK = MIB // 4
+_LONGEST_REASON = 200
+
+
+@dataclass(frozen=True, slots=True)
+class _Body:
+    content: Bare[object]
+
+
+def lines_of(content: object, heading_level: int = 3) -> Iterator[str]:
+    """Render a record, a list of rows or a sentence."""
+    return markdown_lines(_Body(content), heading_level)
+
+
+def heading(section_key: str, title: str) -> str:
+    """Return the line that opens a section, with the key that selects it."""
+    return f"\n## {title} ({section_key})\n"
+
+
+class Draft:
+    """One section's Markdown. Beyond a few megabytes it waits in a file that has no name."""
+
+    def __init__(self, section: Section, request: Request, home: Home) -> None:
+        self.section = section
+        self.size = 0
+        self.sources: list[SourceRow] = []
+        self._request = request
+        self._home = home
+        self._pending = bytearray()
+        # The system's temporary folder is often memory, so the config folder is used.
+        self._spool = SpooledTemporaryFile(_KEPT_IN_MEMORY, dir=home.config_dir)  # noqa: SIM115
+
+    async def async_collect(self) -> None:
+        """Read each part. One that fails is recorded as failed and spoils no other."""
+        await self._async_add([heading(self.section.key, self.section.title)], str)
+        for part in self.section.parts:
+            self.sources.append(await self._async_part(part))
+
+    def chunks(self) -> Iterator[bytes]:
+        """Yield the section's bytes. Blocks."""
+        self._spool.seek(0)
+        yield from iter(partial(self._spool.read, _CHUNK), b"")
+        yield bytes(self._pending)
+
+    def close(self) -> None:
+        """Give the memory or disk space back."""
+        self._spool.close()
+
+    async def _async_part(self, part: Part) -> SourceRow:
+        row = SourceRow(source=part.source, method=part.method, status=Status.READ)
+        if part.heading:
+            await self._async_add([f"### {part.heading}"], str)
+        if reason := part.forbidden_by(self._request, self._home.caller):
+            row = replace(row, status=Status.SKIPPED, reason=reason)
+        elif part.needs and not self._home.has(part.needs):
+            row = replace(row, status=Status.ABSENT, reason=f"needs {part.needs}")
+        else:
+            row = await self._async_read(part, row)
+        if row.status is not Status.READ:
+            await self._async_add(lines_of(f"{part.source}: {row.status} ({row.reason})."), str)
+        elif not row.records:
+            await self._async_add(lines_of("None."), str)
+        return row
+
+    async def _async_read(self, part: Part, row: SourceRow) -> SourceRow:
+        home = replace(self._home, redact=self._home.redact.fresh())
+        before, records = self.size, 0
+        try:
+            async with asyncio.timeout(PART_SECONDS):
+                async for content in part.read(home, self._request):
+                    records += _count(content)
+                    lines = lines_of(content, 4 if part.heading else 3)
+                    await self._async_add(lines, home.safe_text)
+        except DiskError:
+            raise
+        except Exception as err:  # noqa: BLE001 - one source's bug must not cost the whole file
+            reason = clip(home.safe_text(_reason(err)), _LONGEST_REASON)
+            if not isinstance(err, ToolError):
+                _LOGGER.warning("Could not read %s for the snapshot: %s", part.source, reason)
+            row = replace(row, status=Status.FAILED, reason=reason)
+        return replace(
+            row,
+            records=records,
+            bytes=self.size - before,
+            redactions=home.redact.count,
+            window=part.window(self._request) if part.window else None,
+        )
+
+    async def _async_add(self, lines: Iterable[str], clean: Callable[[str], str]) -> None:
+        async for batch in slices(lines, 100):
+            data = clean("\n".join(batch)).encode(errors="replace") + b"\n"
+            self.size += len(data)
+            # A section that cannot fit is only measured.
+            if self.size <= self._request.max_bytes:
+                self._pending += data
+            if len(self._pending) > _CHUNK:
+                pending, self._pending = self._pending, bytearray()
+                try:
+                    await asyncio.to_thread(self._spool.write, pending)
+                except OSError as err:
+                    raise DiskError.of(err) from err
+
+
+def _count(content: object) -> int:
+    match content:
+        case list() | tuple():
+            return len(content)
+        case Page():
+            return len(content.items)
+        case Code():
+            return content.lines.total
+    return int(content is not None)
+
+
+def _reason(err: Exception) -> str:
+    if isinstance(err, TimeoutError):
+        return f"no answer within {PART_SECONDS} s"
+    return str(err) if isinstance(err, ToolError) else f"{type(err).__name__}: {err}"

@@ -1,0 +1,144 @@
+"""The fields of `generate_context`, and what they come to once defaults are applied."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import Any, Self
+
+import voluptuous as vol
+from homeassistant.helpers import config_validation as cv
+from homeassistant.util import dt as dt_util
+
+from ..const import SNAPSHOT_FILENAME
+
+MIB = 1024 * 1024
+
+SECTION_KEYS = (
+    "executive_summary",
+    "source_provenance",
+    "system_health",
+    "integration_status",
+    "topology",
+    "automation_logic",
+    "entity_dependency_graph",
+    "conflict_analysis",
+    "template_entities",
+    "persons",
+    "zones",
+    "energy",
+    "helpers",
+    "services",
+    "hacs",
+    "dashboards",
+    "logs",
+    "recent_changes",
+    "snapshot",
+    "quick_reference",
+)
+ALWAYS = SECTION_KEYS[:2]
+SECTION_ALIASES = {
+    "runtime": "integration_status",
+    "health": "system_health",
+    "provenance": "source_provenance",
+}
+PROFILES = {
+    "agent": tuple(k for k in SECTION_KEYS if k not in ("logs", "recent_changes", "snapshot")),
+    "compact": (*ALWAYS, "system_health", "topology", "quick_reference"),
+    "full": SECTION_KEYS,
+}
+PROFILE_REVISION = 1
+"""Raised whenever a profile's sections change."""
+
+
+class Mode(StrEnum):
+    """Which kinds of source may be read."""
+
+    HYBRID = "hybrid"
+    OFFLINE = "offline"
+    ONLINE = "online"
+
+
+def _keyword(options: Any) -> vol.All:
+    return vol.All(cv.string, vol.Strip, vol.Lower, vol.In([str(option) for option in options]))
+
+
+def _between(lowest: int, highest: int) -> vol.All:
+    return vol.All(vol.Coerce(int), vol.Range(min=lowest, max=highest))
+
+
+def _without_blanks(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """Drop what a form or a template left empty."""
+    return {key: value for key, value in fields.items() if value not in (None, "", [])}
+
+
+REQUEST_SCHEMA = vol.All(
+    dict,
+    _without_blanks,
+    vol.Schema(
+        {
+            vol.Optional("profile"): _keyword(PROFILES),
+            vol.Optional("detail"): _keyword(("full", "compact")),
+            vol.Optional("sections"): vol.All(
+                cv.ensure_list_csv, [_keyword((*SECTION_KEYS, *SECTION_ALIASES))]
+            ),
+            vol.Optional("mode"): _keyword(Mode),
+            vol.Optional("max_bytes"): _between(1024, 128 * MIB),
+            vol.Optional("on_budget_exceeded"): _keyword(("auto", "fail", "truncate")),
+            vol.Optional("include_files"): cv.boolean,
+            vol.Optional("storage_records"): cv.boolean,
+            vol.Optional("history_hours"): _between(1, 168),
+            vol.Optional("log_hours"): _between(1, 168),
+            vol.Optional("calendar_days"): _between(1, 365),
+            vol.Optional("filename"): vol.All(cv.string, vol.Strip, vol.Length(max=200)),
+        }
+    ),
+)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Request:
+    """One run's settings."""
+
+    at: datetime
+    profile: str
+    requested_sections: tuple[str, ...]
+    selected_sections: tuple[str, ...]
+    mode: Mode
+    max_bytes: int
+    may_truncate: bool
+    include_files: bool
+    storage_records: bool
+    history_hours: int
+    log_hours: int
+    calendar_days: int
+    filename: str
+
+    @classmethod
+    def from_fields(cls, fields: Mapping[str, Any], default_profile: str) -> Self:
+        """Apply the defaults to fields that `REQUEST_SCHEMA` has passed."""
+        compact = fields.get("detail") == "compact"
+        profile = fields.get("profile", "compact" if compact else default_profile)
+        requested = tuple(fields.get("sections", PROFILES[profile]))
+        wanted = {*ALWAYS, *(SECTION_ALIASES.get(key, key) for key in requested)}
+        when_over = fields.get("on_budget_exceeded", "auto")
+        return cls(
+            at=dt_util.utcnow(),
+            profile=profile,
+            requested_sections=requested,
+            selected_sections=tuple(key for key in SECTION_KEYS if key in wanted),
+            mode=Mode(fields.get("mode", Mode.HYBRID)),
+            max_bytes=fields.get("max_bytes", 96 * MIB if profile == "full" else 2 * MIB),
+            may_truncate=when_over == "truncate" or (when_over == "auto" and profile != "full"),
+            include_files=fields.get("include_files", True),
+            storage_records=fields.get("storage_records", True),
+            history_hours=fields.get("history_hours", 1),
+            log_hours=fields.get("log_hours", 24),
+            calendar_days=fields.get("calendar_days", 30),
+            filename=fields.get("filename", SNAPSHOT_FILENAME),
+        )
+
+    @property
+    def is_live(self) -> bool:
+        """Whether states and other live data may be read."""
+        return self.mode is not Mode.OFFLINE

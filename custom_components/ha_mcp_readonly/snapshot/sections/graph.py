@@ -1,0 +1,120 @@
+"""Who uses what: the dependency graph, and what each dashboard shows."""
+
+from collections import defaultdict
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+
+from ...analysis.references.broken import Severity, async_broken
+from ...analysis.references.index import Thing, async_reference_index
+from ...analysis.references.model import Certainty, Kind, Reference
+from ...analysis.references.rows import async_dashboard_rows
+from ...answers.records import Bare, Flag
+from ...sources.config.dashboards import async_resources
+from ...sources.config.definition import Definition, DefinitionKind
+from ...sources.config.lookup import visible
+from ...sources.home import Home
+from ...sources.pacing import slices
+from ..request import Request
+from ..section import Method, Part, Section, whole
+
+# A blueprint's references count where it is used, and dashboards have their own section.
+_USERS = tuple(set(DefinitionKind) - {DefinitionKind.BLUEPRINT, DefinitionKind.DASHBOARD})
+
+
+@dataclass(frozen=True, slots=True)
+class _Used:
+    thing: Bare[str]
+    users: Bare[dict[str, str]]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class _Missing:
+    thing: Bare[str]
+    reason: Bare[str]
+    only_where_switched_off: Flag[bool]
+    used_at: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class _Shown:
+    dashboard: Bare[str]
+    shows: list[str]
+
+
+async def async_references(
+    home: Home, *kinds: DefinitionKind
+) -> AsyncIterator[tuple[Definition, list[tuple[str, Reference]]]]:
+    """Yield each definition with its certain references, and the name to show for each."""
+    index = await async_reference_index(home)
+
+    def name(reference: Reference) -> str:
+        kind, target = reference.kind, reference.target
+        if kind is Kind.ACTION and not target.startswith("script."):
+            return ""
+        known = index.things.entity_id(target) if kind is Kind.ENTITY else None
+        return reference.secret or known or str(Thing(kind, target))
+
+    definitions = sorted(visible(home, index.configuration, *kinds), key=lambda one: one.label)
+    async for batch in slices(definitions, 20):
+        for definition in batch:
+            found = index.references(definition)
+            named = [
+                (name(one), one)
+                async for some in slices(found)
+                for one in some
+                if one.certainty is Certainty.CERTAIN
+            ]
+            yield definition, [pair for pair in named if pair[0]]
+
+
+async def _graph(home: Home, _request: Request) -> AsyncIterator[object]:
+    users: defaultdict[str, defaultdict[str, dict[str, None]]]
+    users = defaultdict(lambda: defaultdict(dict))
+    async for definition, references in async_references(home, *_USERS):
+        for target, reference in references:
+            users[target][reference.role.value][definition.label] = None
+    async for batch in slices(sorted(users)):
+        yield [
+            _Used(thing, {role: " ".join(labels) for role, labels in users[thing].items()})
+            for thing in batch
+        ]
+
+
+async def _broken(home: Home, _request: Request) -> AsyncIterator[object]:
+    broken = await async_broken(await async_reference_index(home))
+    async for batch in slices(broken.missing, 20):
+        yield [
+            _Missing(
+                thing=str(missing.thing),
+                reason=missing.reason,
+                only_where_switched_off=missing.severity is Severity.INACTIVE,
+                used_at=[f"{use.definition.label} ({use.where})" for use in missing.uses],
+            )
+            for missing in batch
+            if missing.severity is not Severity.POSSIBLE
+        ]
+
+
+async def _shown(home: Home, _request: Request) -> AsyncIterator[object]:
+    async for dashboard, references in async_references(home, DefinitionKind.DASHBOARD):
+        if references:
+            yield [_Shown(dashboard.label, list(dict.fromkeys(name for name, _ in references)))]
+
+
+ENTITY_DEPENDENCY_GRAPH = Section(
+    "entity_dependency_graph",
+    "Dependencies",
+    (
+        Part("references", Method.CONFIG, _graph, "Each thing, then who uses it in which role"),
+        Part("broken references", Method.CONFIG, _broken, "Broken references"),
+    ),
+)
+DASHBOARDS = Section(
+    "dashboards",
+    "Dashboards",
+    (
+        Part("dashboards", Method.CONFIG, whole(async_dashboard_rows), needs="lovelace"),
+        Part("cards", Method.CONFIG, _shown, "What each shows", needs="lovelace"),
+        Part("resources", Method.CONFIG, whole(async_resources), "Resources", needs="lovelace"),
+    ),
+)

@@ -1,0 +1,75 @@
+"""What is wrong with the home, and where its automations get in each other's way."""
+
+from collections import defaultdict
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+
+from ...analysis.checks.diagnosis import Diagnosis, async_diagnose
+from ...analysis.references.model import Kind, Role
+from ...answers.errors import SourceError
+from ...answers.records import Bare, Page
+from ...sources.config.definition import DefinitionKind
+from ...sources.home import Home
+from ..request import Request
+from ..section import Method, Part, Section
+from .graph import async_references
+
+_COMPACT_FINDINGS = 25
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class _Score:
+    score_out_of_100: int | None
+    checks_not_run: list[str]
+
+
+@dataclass(frozen=True, slots=True)
+class _Shared:
+    entity_id: Bare[str]
+    automations: Bare[list[str]]
+
+
+def _fail_if_partial(diagnosis: Diagnosis) -> None:
+    if diagnosis.failed:
+        raise SourceError("; ".join(f"{name}: {why}" for name, why in diagnosis.failed.items()))
+
+
+async def _health(home: Home, request: Request) -> AsyncIterator[object]:
+    diagnosis = await async_diagnose(home)
+    yield _Score(score_out_of_100=diagnosis.score, checks_not_run=list(diagnosis.left_out))
+    shown = _COMPACT_FINDINGS if request.profile == "compact" else len(diagnosis.findings)
+    yield Page.first(diagnosis.findings, shown, "The agent profile has all.")
+    _fail_if_partial(diagnosis)
+
+
+async def _conflicts(home: Home, _request: Request) -> AsyncIterator[object]:
+    diagnosis = await async_diagnose(home, ("conflicts", "dead_branches", "duplicates"))
+    yield diagnosis.findings
+    _fail_if_partial(diagnosis)
+
+
+async def _shared_control(home: Home, _request: Request) -> AsyncIterator[object]:
+    controllers: defaultdict[str, dict[str, None]] = defaultdict(dict)
+    async for definition, references in async_references(home, DefinitionKind.AUTOMATION):
+        for target, reference in references:
+            if reference.kind is Kind.ENTITY and reference.role is Role.ACTION:
+                controllers[target][definition.label] = None
+    yield [
+        _Shared(id_, list(names)) for id_, names in sorted(controllers.items()) if len(names) > 1
+    ]
+
+
+SYSTEM_HEALTH = Section("system_health", "Health", (Part("checks", Method.LIVE, _health),))
+CONFLICT_ANALYSIS = Section(
+    "conflict_analysis",
+    "Conflicts",
+    (
+        Part("conflicts", Method.CONFIG, _conflicts, "Fights, loops, dead branches and duplicates"),
+        Part(
+            "shared control",
+            Method.CONFIG,
+            _shared_control,
+            "Entities that several automations act on, which is often intended",
+        ),
+    ),
+)

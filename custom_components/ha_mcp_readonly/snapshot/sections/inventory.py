@@ -1,0 +1,70 @@
+"""Sections that are lists: integrations, people, zones, energy, actions and extensions."""
+
+from collections.abc import AsyncIterator
+from dataclasses import replace
+
+from ...sources.energy import async_energy_faults, async_energy_setup
+from ...sources.home import Home
+from ...sources.inventory.descriptions import Kind, async_descriptions, by_domain
+from ...sources.inventory.extensions import async_apps, async_custom
+from ...sources.inventory.integrations import async_entries
+from ...sources.inventory.notices import async_updates
+from ...sources.inventory.people import async_persons, async_zones
+from ..request import Request
+from ..section import Method, Part, Reader, Section, whole
+
+
+async def _meters(home: Home, request: Request) -> AsyncIterator[object]:
+    meters = (await async_energy_setup(home)).meters
+    yield meters if request.is_live else [replace(m, price=None, rate=None) for m in meters]
+
+
+async def _zones(home: Home, request: Request) -> AsyncIterator[object]:
+    zones = await async_zones(home)
+    yield zones if request.is_live else [replace(zone, persons=[]) for zone in zones]
+
+
+def _names(kind: Kind) -> Reader:
+    async def read(home: Home, _request: Request) -> AsyncIterator[object]:
+        names = (await async_descriptions(home, kind)).names
+        yield by_domain(names, len(names))
+
+    return read
+
+
+INTEGRATION_STATUS = Section(
+    "integration_status",
+    "Integrations",
+    (
+        Part("integrations", Method.LIVE, whole(async_entries), for_any_user=True),
+        Part("updates", Method.LIVE, whole(async_updates), "Updates", for_any_user=True),
+    ),
+)
+PERSONS = Section(
+    "persons", "People", (Part("persons", Method.LIVE, whole(async_persons), for_any_user=True),)
+)
+ZONES = Section("zones", "Zones", (Part("zones", Method.CONFIG, _zones, for_any_user=True),))
+ENERGY = Section(
+    "energy",
+    "Energy",
+    (
+        Part("energy meters", Method.CONFIG, _meters, needs="energy", for_any_user=True),
+        Part("energy validation", Method.RECORDER, whole(async_energy_faults), "Faults", "energy"),
+    ),
+)
+SERVICES = Section(
+    "services",
+    "Actions, triggers and conditions",
+    tuple(
+        Part(kind.value, Method.REGISTRY, _names(kind), kind.capitalize(), for_any_user=True)
+        for kind in Kind
+    ),
+)
+HACS = Section(
+    "hacs",
+    "Custom integrations and apps",
+    (
+        Part("custom integrations", Method.REGISTRY, whole(async_custom)),
+        Part("apps", Method.LIVE, whole(async_apps), "Apps", needs="hassio"),
+    ),
+)

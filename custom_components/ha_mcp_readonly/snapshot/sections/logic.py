@@ -1,0 +1,93 @@
+"""What the user wrote: automations, scripts, scenes, template entities and helpers."""
+
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from datetime import datetime
+
+from ...analysis.references.rows import async_blueprint_rows
+from ...answers.errors import SourceError
+from ...answers.records import Bare, Code, Flag
+from ...sources.config.configuration import async_configuration
+from ...sources.config.definition import Definition, DefinitionKind
+from ...sources.config.lookup import async_definitions
+from ...sources.config.shown import shown_config, shown_error, shown_name
+from ...sources.config.status import status_of
+from ...sources.home import Home
+from ...sources.pacing import slices
+from ..compact_yaml import compact_lines
+from ..request import Request
+from ..section import Method, Part, Reader, Section, whole
+
+_IN_THE_ROW = ("alias", "name")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class _Defined:
+    item: Bare[str]
+    name: Bare[str]
+    state: Bare[str | None]
+    last_run: datetime | None
+    place: Bare[str | None]
+    error: str | None
+    edited_but_not_reloaded: Flag[bool]
+    config: Bare[Code | None]
+
+
+def _defined(home: Home, request: Request, definition: Definition) -> _Defined:
+    status = status_of(home, definition.entity_id if request.is_live else None)
+    config = shown_config(home, definition)
+    if isinstance(config, dict):
+        config = {key: value for key, value in config.items() if key not in _IN_THE_ROW}
+    if isinstance(config, str):
+        code = Code(config, "jinja")
+    else:
+        code = Code("\n".join(compact_lines(config)), "yaml")
+    return _Defined(
+        item=definition.label,
+        name=shown_name(home, definition),
+        state=status.state,
+        last_run=status.last_run,
+        place=str(definition.place) if definition.place else None,
+        error=shown_error(home, definition),
+        edited_but_not_reloaded=definition.outdated,
+        config=code if config else None,
+    )
+
+
+def _definitions(kind: DefinitionKind) -> Reader:
+    async def read(home: Home, request: Request) -> AsyncIterator[object]:
+        definitions = sorted(await async_definitions(home, kind), key=lambda one: one.label)
+        async for batch in slices(definitions, 20):
+            yield [_defined(home, request, definition) for definition in batch]
+
+    return read
+
+
+async def _async_readable(home: Home) -> str:
+    if unreadable := (await async_configuration(home)).unreadable:
+        raise SourceError(" ".join(unreadable))
+    return "Every configuration file was read."
+
+
+AUTOMATION_LOGIC = Section(
+    "automation_logic",
+    "Automations, scripts and scenes",
+    (
+        Part("configuration files", Method.CONFIG, whole(_async_readable)),
+        Part("automations", Method.CONFIG, _definitions(DefinitionKind.AUTOMATION), "Automations"),
+        Part("scripts", Method.CONFIG, _definitions(DefinitionKind.SCRIPT), "Scripts"),
+        Part("scenes", Method.CONFIG, _definitions(DefinitionKind.SCENE), "Scenes"),
+        Part("blueprints", Method.CONFIG, whole(async_blueprint_rows), "Blueprints"),
+    ),
+)
+TEMPLATE_ENTITIES = Section(
+    "template_entities",
+    "Template entities",
+    (
+        Part("template entities", Method.CONFIG, _definitions(DefinitionKind.TEMPLATE)),
+        Part("macros", Method.FILES, _definitions(DefinitionKind.MACRO), "Macros"),
+    ),
+)
+HELPERS = Section(
+    "helpers", "Helpers", (Part("helpers", Method.CONFIG, _definitions(DefinitionKind.HELPER)),)
+)

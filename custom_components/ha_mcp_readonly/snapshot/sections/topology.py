@@ -1,0 +1,86 @@
+"""Floors, areas, devices and entities: where everything is."""
+
+from collections import Counter, defaultdict
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+
+from ...answers.records import Bare, Group
+from ...answers.wording import counted
+from ...const import DOMAIN
+from ...sources.areas import NO_AREA, area_heading
+from ...sources.entities import EntityLine, async_visible_cards, entity_line
+from ...sources.entity_index import Card
+from ...sources.home import Home
+from ...sources.inventory.devices import name_of_device
+from ...sources.inventory.places import areas_by_floor
+from ...sources.pacing import slices
+from ..request import Request
+from ..section import Method, Part, Section
+
+_NO_DEVICE = "No device"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class _Named:
+    entity_id: Bare[str]
+    name: Bare[str]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class _Device:
+    area: Group[str]
+    name: Bare[str]
+    domains: Bare[str | None] = None
+    entities: Bare[list[EntityLine | _Named] | None] = None
+
+
+async def _topology(home: Home, request: Request) -> AsyncIterator[object]:
+    cards = await async_visible_cards(home)
+    placed: defaultdict[str | None, defaultdict[str | None, list[Card]]]
+    placed = defaultdict(lambda: defaultdict(list))
+    diagnostic = disabled = 0
+    async for batch in slices(sorted(cards, key=lambda card: card.entity_id), 1_000):
+        for card in batch:
+            disabled += card.disabled
+            diagnostic += card.diagnostic and not card.disabled
+            if not (card.disabled or card.diagnostic):
+                placed[card.area_id][card.device_id].append(card)
+    area_ids = [area.id for _, areas in areas_by_floor(home) for area in areas]
+    for area_id in (*area_ids, None):
+        heading = area_heading(home, area_id)
+        rows = [
+            _device(home, request, heading, device_id, own)
+            async for batch in slices(placed[area_id].items(), 20)
+            for device_id, own in batch
+        ]
+        rows.sort(key=lambda row: (row.name == _NO_DEVICE, row.name))
+        yield rows or [_Device(area=heading, name="No entities")] * (heading != NO_AREA)
+    yield f"Left out: {counted(diagnostic, 'diagnostic entity')} and {disabled} disabled."
+
+
+def _device(
+    home: Home, request: Request, area: str, device_id: str | None, cards: list[Card]
+) -> _Device:
+    name = name_of_device(home, device_id) or _NO_DEVICE
+    if request.profile == "compact":
+        counts = Counter(card.domain for card in cards).items()
+        domains = ", ".join(domain if n == 1 else f"{n} {domain}" for domain, n in counts)
+        return _Device(area=area, name=name, domains=domains)
+    return _Device(
+        area=area,
+        name=name,
+        entities=[
+            # Our own entities' states change with each snapshot.
+            entity_line(home, card)
+            if request.is_live and card.integration != DOMAIN
+            else _Named(entity_id=card.entity_id, name=card.name)
+            for card in cards
+        ],
+    )
+
+
+TOPOLOGY = Section(
+    "topology",
+    "Areas, devices and entities",
+    (Part("entities", Method.REGISTRY, _topology, for_any_user=True),),
+)

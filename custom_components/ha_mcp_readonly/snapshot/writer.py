@@ -1,0 +1,80 @@
+"""Puts the snapshot in place: atomically, in a safe spot, and never over someone else's file."""
+
+import hashlib
+import os
+from collections.abc import Iterable
+from pathlib import Path, PurePosixPath
+from typing import Self
+
+from atomicwrites import AtomicWriter
+from homeassistant.core import HomeAssistant
+
+from ..answers.errors import BadArgumentError, NotAllowedError, SourceError
+from ..const import SNAPSHOT_FILENAME
+
+MARKER = "<!-- Written by ha_mcp_readonly. The next snapshot replaces this file. -->\n"
+
+_READABLE_BY_ALL = 0o644
+
+
+class DiskError(SourceError):
+    """The disk is full or cannot be written, which ends a run."""
+
+    @classmethod
+    def of(cls, err: OSError) -> Self:
+        """Explain the operating system's error."""
+        return cls(f"Could not write the snapshot ({err.strerror}). The last one is unchanged.")
+
+
+def checked_target(config_dir: Path, filename: str) -> Path:
+    """Return where `filename` is, or say why nothing may be written there. Blocks."""
+    name = PurePosixPath(filename.replace("\\", "/"))
+    parts = name.relative_to(config_dir).parts if name.is_relative_to(config_dir) else name.parts
+    if not filename.isprintable() or name.suffix.lower() != ".md":
+        raise BadArgumentError("filename must end in .md, such as ha-ai-context.md.")
+    if parts[0].startswith("/") or any(part.startswith(".") for part in parts):
+        raise NotAllowedError("filename must be inside the config folder, and not hidden.")
+    # Shares for Windows ignore a trailing dot or space, as some file systems ignore case.
+    if parts[0].lower().rstrip(". ") == "www":
+        raise NotAllowedError("www/ is served to anyone without sign-in. Choose another folder.")
+    target = config_dir.joinpath(*parts)
+    if target.resolve() != config_dir.resolve().joinpath(*parts):
+        raise NotAllowedError("filename leads through a symbolic link. Choose a real folder.")
+    if target.resolve().is_relative_to((config_dir / "www").resolve()):
+        raise NotAllowedError("www/ links to that folder, and is served without sign-in.")
+    if not target.parent.is_dir():
+        raise BadArgumentError(f"The folder {name.parent} does not exist. Create it first.")
+    if target.exists() and not is_snapshot(target):
+        raise NotAllowedError(
+            f"{name} was not written by this integration. Move it, or choose another filename."
+        )
+    return target
+
+
+def is_snapshot(path: Path) -> bool:
+    """Whether a file is one that this integration wrote. Blocks."""
+    if path.is_symlink() or not path.is_file():
+        return False
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        return file.read(len(MARKER)) == MARKER
+
+
+def write_snapshot(config_dir: Path, filename: str, chunks: Iterable[bytes]) -> tuple[Path, str]:
+    """Replace the file once all of it is on disk. Returns its path and SHA-256. Blocks."""
+    digest = hashlib.sha256()
+    try:
+        target = checked_target(config_dir, filename)
+        with AtomicWriter(target, "wb", overwrite=True).open(prefix=".ha_mcp_readonly-") as file:
+            os.fchmod(file.fileno(), _READABLE_BY_ALL)
+            for chunk in chunks:
+                digest.update(chunk)
+                file.write(chunk)
+    except OSError as err:
+        raise DiskError.of(err) from err
+    return target, digest.hexdigest()
+
+
+async def async_read_snapshot(hass: HomeAssistant) -> Path | None:
+    """Return the default snapshot's path, if it is there and this integration wrote it."""
+    path = Path(hass.config.path(SNAPSHOT_FILENAME))
+    return path if await hass.async_add_executor_job(is_snapshot, path) else None
