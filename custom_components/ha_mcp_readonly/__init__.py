@@ -1,6 +1,7 @@
 """Lets an AI assistant see and explain a home, and change nothing."""
 
 from homeassistant.config_entries import ConfigEntry
+from homeassistant.const import Platform
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers.typing import ConfigType
@@ -9,10 +10,12 @@ from .const import DOMAIN
 from .server.routes import async_register_routes
 from .services import async_register_services
 from .settings import Settings
+from .snapshot_runs import async_clear_repair, async_set_up_snapshot_runs
 from .sources.home import Runtime
 
 type ReadOnlyEntry = ConfigEntry[Runtime]
 
+PLATFORMS = (Platform.BUTTON, Platform.SENSOR)
 CONFIG_SCHEMA = cv.config_entry_only_config_schema(DOMAIN)
 
 
@@ -27,12 +30,19 @@ async def async_setup_entry(hass: HomeAssistant, entry: ReadOnlyEntry) -> bool:
     """Start serving. Nothing is read until somebody asks."""
     entry.runtime_data = Runtime(hass, entry)
     entry.async_on_unload(entry.add_update_listener(_async_reload_for_new_options))
+    await hass.config_entries.async_forward_entry_setups(entry, PLATFORMS)
+    async_set_up_snapshot_runs(entry.runtime_data)
     return True
 
 
 async def async_unload_entry(hass: HomeAssistant, entry: ReadOnlyEntry) -> bool:
     """Stop serving."""
-    return True
+    return await hass.config_entries.async_unload_platforms(entry, PLATFORMS)
+
+
+async def async_remove_entry(hass: HomeAssistant, entry: ReadOnlyEntry) -> None:
+    """Leave no repair behind. The snapshot file is the user's, and stays."""
+    async_clear_repair(hass)
 
 
 async def _async_reload_for_new_options(hass: HomeAssistant, entry: ReadOnlyEntry) -> None:

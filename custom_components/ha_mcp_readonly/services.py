@@ -10,13 +10,15 @@ from homeassistant.core import (
     SupportsResponse,
     callback,
 )
-from homeassistant.exceptions import HomeAssistantError, ServiceValidationError
+from homeassistant.exceptions import ServiceValidationError
 from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers.service import async_register_admin_service
 
-from .answers.errors import ToolError
+from .action_errors import as_action_error
 from .const import DOMAIN
 from .server.view import loaded_runtime
+from .snapshot.request import REQUEST_SCHEMA
+from .snapshot_runs import async_run_snapshot
 from .sources.home import Runtime
 from .tools.call import call_tool
 
@@ -31,15 +33,13 @@ def async_register_services(hass: HomeAssistant) -> None:
     async_register_admin_service(
         hass, DOMAIN, "run_tool", _async_run_tool, _RUN_TOOL_SCHEMA, SupportsResponse.ONLY
     )
-
-
-def as_action_error(error: ToolError) -> HomeAssistantError:
-    """Return a failure in the form that HA shows to the user."""
-    kind = ServiceValidationError if error.status.is_client_error else HomeAssistantError
-    return kind(
-        translation_domain=DOMAIN,
-        translation_key="failed",
-        translation_placeholders={"reason": str(error)},
+    async_register_admin_service(
+        hass,
+        DOMAIN,
+        "generate_context",
+        _async_generate_context,
+        REQUEST_SCHEMA,
+        SupportsResponse.OPTIONAL,
     )
 
 
@@ -57,3 +57,8 @@ async def _async_run_tool(call: ServiceCall) -> ServiceResponse:
     if reply.error is not None:
         raise as_action_error(reply.error)
     return reply.json()
+
+
+async def _async_generate_context(call: ServiceCall) -> ServiceResponse:
+    by_user = call.context.user_id is not None
+    return await async_run_snapshot(_runtime(call), call.data, attended=by_user)

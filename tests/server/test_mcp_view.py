@@ -9,6 +9,7 @@ from custom_components.ha_mcp_readonly.const import MCP_PATH
 from custom_components.ha_mcp_readonly.server.mcp_view import METADATA_PATH
 from custom_components.ha_mcp_readonly.tools.catalogue import CATALOGUE
 from custom_components.ha_mcp_readonly.tools.prompts import INSTRUCTIONS, PROMPTS
+from custom_components.ha_mcp_readonly.tools.reply import Reply
 from tests.server.malformed import MALFORMED
 
 
@@ -128,3 +129,10 @@ async def test_a_prompt_is_filled_in_or_names_what_it_lacks(admin):
     assert '"{lamp}"' in filled["result"]["messages"][0]["content"]["text"]
     lacking = await admin.rpc("prompts/get", name="before_rename")
     assert lacking["error"] == {"code": -32602, "message": "before_rename needs: item."}
+
+
+async def test_a_bug_is_logged_and_its_text_kept_from_the_client(admin, monkeypatch, caplog):
+    monkeypatch.setattr(Reply, "text", lambda _reply: {}["canary"])
+    reply = await admin.rpc("tools/call", name="get_overview")
+    assert reply["error"] == {"code": -32603, "message": "Internal server error"}
+    assert "canary" in caplog.text

@@ -5,6 +5,7 @@ Everything about `SdkV1` ends with 2026.10.
 """
 
 import asyncio
+import logging
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from importlib import import_module
@@ -15,6 +16,8 @@ from mcp import types
 from mcp.server.lowlevel import Server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.shared.message import ServerMessageMetadata
+
+_LOGGER = logging.getLogger(__name__)
 
 type Json = dict[str, Any]
 # Takes the request's ASGI scope and its params. Returns {"result": ...} or {"error": ...}.
@@ -56,6 +59,10 @@ def create_sdk(name: str, version: str, instructions: str, handlers: Mapping[str
     # anyio imports its backend on first use, which would be on the event loop.
     import_module("anyio._backends._asyncio")
     return (SdkV2 if find_spec("mcp.server.runner") else SdkV1)(server, handlers)
+
+
+def _error(code: int, message: str) -> Json:
+    return {"error": {"code": code, "message": message}}
 
 
 def _to_model(method: str, outcome: Json) -> Any:
@@ -149,7 +156,13 @@ class SdkV1:
     def _adapt(self, method: str, handler: Handler) -> Callable[[Any], Awaitable[Any]]:
         async def adapted(request: Any) -> Any:
             params = request.params.model_dump(mode="json") if request.params else {}
-            return _to_model(method, await handler(self._server.request_context.request, params))
+            try:
+                outcome = await handler(self._server.request_context.request, params)
+            except Exception:
+                # This SDK would send the exception's text, unredacted, and log nothing.
+                _LOGGER.exception("%s failed", method)
+                outcome = _error(types.INTERNAL_ERROR, "Internal server error")
+            return _to_model(method, outcome)
 
         return adapted
 
@@ -158,14 +171,13 @@ class SdkV1:
     ) -> Json | None:
         """Refuse a bad request, for which this SDK would log pages of validation errors."""
         if (model := self._requests.get(request["method"])) is None:
-            return {"error": {"code": types.METHOD_NOT_FOUND, "message": "Method not found"}}
+            return _error(types.METHOD_NOT_FOUND, "Method not found")
         try:
             model.model_validate(request).model_dump(mode="json")
         except ValueError:
-            error = {"code": types.INVALID_PARAMS, "message": "Invalid request parameters"}
-            return {"error": error}
+            return _error(types.INVALID_PARAMS, "Invalid request parameters")
         return None
 
     async def handle(self, scope: Json, receive: Any, send: Any) -> None:
-        """Serve one ASGI request to its end: cancelled midway, this SDK leaks the request's task."""
+        """Serve one ASGI request to its end: if cancelled midway, this SDK leaks a task."""
         await asyncio.shield(self.transport.handle_request(scope, receive, send))

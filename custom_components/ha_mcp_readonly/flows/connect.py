@@ -5,7 +5,6 @@ import json
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers.http import current_request
 from homeassistant.loader import async_get_loaded_integration
-from yarl import URL
 
 from ..const import DOMAIN, MCP_PATH
 from ..server.urls import find_url, public_url, sign_in_url
@@ -16,12 +15,12 @@ _NETWORK_SETTINGS = "[Settings > System > Network](/config/network)"
 def connect_placeholders(hass: HomeAssistant) -> dict[str, str]:
     """Return the endpoint's URL, and what stands in the way of signing in at it."""
     base = _base_url(hass)
+    advice = (_sign_in_advice(hass, base), _hosted_advice(hass, base))
+    repository = async_get_loaded_integration(hass, DOMAIN).documentation
     return {
         "url": base + MCP_PATH,
-        "advice": "\n\n".join(
-            filter(None, [_sign_in_advice(hass, base), _hosted_advice(hass, base)])
-        ),
-        "docs_url": async_get_loaded_integration(hass, DOMAIN).documentation or "",
+        "advice": "\n\n".join(filter(None, advice)),
+        "docs_url": f"{repository}/blob/main/docs/clients.md",
     }
 
 
@@ -62,9 +61,7 @@ def _hosted_advice(hass: HomeAssistant, base: str) -> str | None:
         return None
     if public:
         return f"For claude.ai and ChatGPT, use `{public}{MCP_PATH}`."
-    external = hass.config.external_url
-    now = f"It is now `{URL(external).origin()}`." if external else "It is not set."
     return (
-        "claude.ai and ChatGPT connect from the internet, and need public HTTPS on port 443 as the "
-        f"**Internet** URL under {_NETWORK_SETTINGS}. {now}"
+        "Only for claude.ai and ChatGPT: they connect from the internet, so the **Internet** URL "
+        f"under {_NETWORK_SETTINGS} must be a public HTTPS address on port 443. Yours is not yet."
     )

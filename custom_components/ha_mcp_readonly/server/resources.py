@@ -2,9 +2,11 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Final
 
 from ..answers.errors import ToolError
+from ..snapshot.generator import Generator
 from ..tools.call import call_tool
 from .auth import Visitor
 from .jsonrpc import Code, Json, RpcError
@@ -30,12 +32,26 @@ async def _overview(visitor: Visitor) -> str:
     return reply.text()
 
 
+async def _snapshot(profile: str, visitor: Visitor) -> str:
+    return await visitor.runtime.shared(Generator).async_render(visitor.caller, profile)
+
+
 _RESOURCES: Final = (
     _Resource(
         name="overview",
         description="The home on one page: floors, areas, counts and what needs attention.",
         write=_overview,
         needs_full_access=False,
+    ),
+    _Resource(
+        name="snapshot",
+        description="The whole home: entities, automations, dependencies, dashboards and health.",
+        write=partial(_snapshot, "agent"),
+    ),
+    _Resource(
+        name="snapshot-compact",
+        description="The home in brief: its health, and its devices by room.",
+        write=partial(_snapshot, "compact"),
     ),
 )
 

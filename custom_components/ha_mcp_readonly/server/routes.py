@@ -2,10 +2,21 @@
 
 from homeassistant.core import HomeAssistant, callback
 
+from .context import DownloadView, GenerateView, StatusView
 from .mcp_view import McpView, ResourceMetadataView
 from .rest import HealthView, OpenApiView, ToolsView, ToolView
 
-_VIEWS = (McpView, ResourceMetadataView, HealthView, ToolsView, ToolView, OpenApiView)
+_VIEWS = (
+    McpView,
+    ResourceMetadataView,
+    HealthView,
+    ToolsView,
+    ToolView,
+    OpenApiView,
+    GenerateView,
+    StatusView,
+    DownloadView,
+)
 
 
 @callback

@@ -1,0 +1,30 @@
+"""The button that writes the snapshot."""
+
+from homeassistant.components.button import ButtonEntity
+from homeassistant.core import HomeAssistant
+from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
+
+from . import ReadOnlyEntry
+from .entity import ReadOnlyEntity
+from .snapshot_runs import async_run_snapshot
+
+# The generator queues overlapping runs itself.
+PARALLEL_UPDATES = 0
+
+
+async def async_setup_entry(
+    hass: HomeAssistant, entry: ReadOnlyEntry, async_add_entities: AddConfigEntryEntitiesCallback
+) -> None:
+    """Add the button."""
+    async_add_entities([SnapshotButton(entry.runtime_data)])
+
+
+class SnapshotButton(ReadOnlyEntity, ButtonEntity):
+    """Writes the default file with the profile chosen in the options."""
+
+    _attr_translation_key = "generate_snapshot"
+
+    async def async_press(self) -> None:
+        """Write the snapshot."""
+        by_user = self._context is not None and self._context.user_id is not None
+        await async_run_snapshot(self._runtime, {}, attended=by_user)

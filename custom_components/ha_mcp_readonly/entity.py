@@ -1,0 +1,24 @@
+"""What the integration's entities share: one device."""
+
+from homeassistant.helpers.device_registry import DeviceEntryType, DeviceInfo
+from homeassistant.helpers.entity import Entity
+
+from .const import DOMAIN
+from .sources.home import Runtime
+
+
+class ReadOnlyEntity(Entity):
+    """An entity of the integration's device. Subclasses set `_attr_translation_key`."""
+
+    _attr_has_entity_name = True
+    _attr_should_poll = False
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        entry_id = runtime.entry.entry_id
+        self._attr_unique_id = f"{entry_id}_{self.translation_key}"
+        self._attr_device_info = DeviceInfo(
+            identifiers={(DOMAIN, entry_id)},
+            name="Read-only MCP",
+            entry_type=DeviceEntryType.SERVICE,
+        )
