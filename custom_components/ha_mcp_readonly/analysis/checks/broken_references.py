@@ -8,8 +8,12 @@ from ...sources.pacing import slices
 from ..references import broken
 from ..references.index import Use
 from ..references.model import Role
+from ..references.suggestions import async_suggestions
 from .check import Problem, Severity, check
 from .facts import Facts
+
+# Each search for a similar name goes through all entities.
+_SUGGESTED = 10
 
 
 @check(topics=("references", "orphans", "ghosts"))
@@ -25,7 +29,9 @@ async def broken_references(facts: Facts) -> AsyncIterator[Problem]:
 
 async def missing_things(facts: Facts, *, on_dashboards: bool) -> AsyncIterator[Problem]:
     """Yield what is missing from dashboards, or from everything else."""
-    async for batch in slices((await facts.broken()).of(broken.Severity.LIVE), 20):
+    live = (await facts.broken()).of(broken.Severity.LIVE)
+    meant = await async_suggestions(await facts.references(), [m.thing for m in live[:_SUGGESTED]])
+    async for batch in slices(live, 20):
         for missing in batch:
             uses = [
                 use
@@ -33,10 +39,11 @@ async def missing_things(facts: Facts, *, on_dashboards: bool) -> AsyncIterator[
                 if (use.definition.kind is DefinitionKind.DASHBOARD) is on_dashboards
             ]
             if uses:
-                yield _problem(missing, uses, on_dashboards)
+                yield _problem(missing, uses, meant.get(missing.thing))
 
 
-def _problem(missing: broken.Missing, uses: Sequence[Use], on_dashboards: bool) -> Problem:
+def _problem(missing: broken.Missing, uses: Sequence[Use], meant: str | None) -> Problem:
+    on_dashboards = uses[0].definition.kind is DefinitionKind.DASHBOARD
     places = {use.definition.label: use.where for use in reversed(uses)}
     is_harmless = on_dashboards or all(use.reference.role is Role.LISTED for use in uses)
     verb = "has" if missing.reason == "failed to load" else "is"
@@ -46,6 +53,7 @@ def _problem(missing: broken.Missing, uses: Sequence[Use], on_dashboards: bool) 
         text=f"{missing.thing} {verb} {missing.reason}, but is "
         f"{'on a dashboard' if on_dashboards else 'used'}.",
         evidence=some(named, 2),
-        next_step="find_broken_references",
+        next_step=f"Perhaps {meant} is meant." if meant else "find_broken_references",
+        about=str(missing.thing),
         entity_ids=[*places],
     )

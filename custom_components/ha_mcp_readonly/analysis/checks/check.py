@@ -34,6 +34,8 @@ class Problem:
     """The integration's domain or the entity that is at fault."""
     symptom_of: str | None = None
     """It is dropped when another check reports a fault that is `about` this."""
+    is_summary: bool = False
+    """Information that every home has, so that an answer without it lacks nothing."""
 
 
 class Runs(Enum):

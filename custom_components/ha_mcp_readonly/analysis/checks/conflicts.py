@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from ..faults import Fault, FaultKind, faults_between
 from .check import Problem, Severity, check
 from .facts import Facts
-from .routines import Loaded, async_reviewed, is_in_sight, routine_of
+from .routines import Loaded, async_reviewed, is_in_sight, routine_of, unredacted
 
 
 @check(topics=("loops", "automations"))
@@ -22,4 +22,16 @@ async def conflicts(facts: Facts) -> AsyncIterator[Problem]:
 
 
 def _review(facts: Facts, loaded: Loaded) -> list[Fault]:
-    return faults_between([routine_of(facts, *pair) for pair in loaded.items()])
+    routines = {each: unredacted(each, is_on) for each, is_on in loaded.items()}
+    involved = {
+        label for fault in faults_between([*routines.values()]) for label in fault.entity_ids
+    }
+    if not involved:
+        return []
+    return faults_between(
+        [
+            routine_of(facts, each, routine.enabled)
+            for each, routine in routines.items()
+            if each.label in involved or not routine.is_automation
+        ]
+    )

@@ -7,7 +7,7 @@ from ...sources.config.tree import format_path, place_at
 from ..faults import Fault, faults_within
 from .check import Problem, Severity, check
 from .facts import Facts
-from .routines import Loaded, async_reviewed, is_in_sight, routine_of
+from .routines import Loaded, async_reviewed, is_in_sight, routine_of, unredacted
 
 
 @check(topics=("automations", "trigger_ids"))
@@ -30,6 +30,6 @@ def _review(facts: Facts, loaded: Loaded) -> list[tuple[Definition, Fault]]:
     return [
         (definition, fault)
         for definition, is_on in loaded.items()
-        if is_on and not definition.blueprint
+        if is_on and not definition.blueprint and faults_within(unredacted(definition, is_on))
         for fault in faults_within(routine_of(facts, definition, is_on))
     ]

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import traceback
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -49,6 +50,10 @@ class Diagnosis:
     """None when no check for faults ran. With `failed` checks, it is an upper bound."""
     findings: list[Finding] = field(default_factory=list)
     ran: list[str] = field(default_factory=list)
+    passed: list[str] = field(default_factory=list)
+    """Those that found no fault. One whose faults stand under another's cause is not here."""
+    information: Counter[str] = field(default_factory=Counter)
+    """How much each check would add if it were named."""
     failed: dict[str, str] = field(default_factory=dict)
     not_applicable: dict[str, str] = field(default_factory=dict)
     left_out: dict[str, Runs] = field(default_factory=dict)
@@ -72,16 +77,36 @@ async def async_diagnose(
         chosen = named_checks(checks)
     applicable = [each for each in chosen if _applies(each, home, area_ids, diagnosis)]
     found = await _async_run(facts, applicable, diagnosis)
-    if checks is None:
-        found = [pair for pair in found if pair[1].severity is not Severity.INFO]
     if area_ids is not None:
         within = await _async_entities_about(facts, area_ids)
         found = [pair for pair in found if not within.isdisjoint(pair[1].entity_ids)]
-    diagnosis.findings = await _async_ranked(facts, _root_causes(found))
-    if any(each.runs is not Runs.INFORMATION and each.name in diagnosis.ran for each in chosen):
-        diagnosis.score = score((each.check, each.severity) for each in diagnosis.findings)
+    shown = _root_causes(found)
+    if checks is None:
+        shown = _faults_only(shown, diagnosis)
+    diagnosis.findings = await _async_ranked(facts, shown)
     diagnosis.notes = [home.safe_text(note) for note in dict.fromkeys(facts.notes)]
+    _judge(diagnosis, chosen, found)
     return diagnosis
+
+
+def _faults_only(found: _Found, diagnosis: Diagnosis) -> _Found:
+    diagnosis.information.update(
+        check.name
+        for check, each in found
+        if each.severity is Severity.INFO and not each.is_summary
+    )
+    return [(check, each) for check, each in found if each.severity is not Severity.INFO]
+
+
+def _judge(diagnosis: Diagnosis, chosen: list[Check], found: _Found) -> None:
+    judges = [c.name for c in chosen if c.runs is not Runs.INFORMATION and c.name in diagnosis.ran]
+    faulty = {check.name for check, each in found if each.severity is not Severity.INFO}
+    diagnosis.passed = [name for name in judges if name not in faulty]
+    if judges:
+        diagnosis.score = score((each.check, each.severity) for each in diagnosis.findings)
+    reported = {each.check for each in diagnosis.findings if each.severity is not Severity.INFO}
+    if folded := [name for name in judges if name in faulty - reported]:
+        diagnosis.notes.append(f"The findings above explain those of {', '.join(folded)}.")
 
 
 def _applies(
@@ -125,6 +150,8 @@ def _why(home: Home, check: Check, err: Exception) -> str:
 async def _async_entities_about(facts: Facts, area_ids: Collection[str]) -> set[str]:
     """Return the areas' entities, with the automations and scripts that use them."""
     own = [card.entity_id for card in await async_cards_in_areas(facts.home, area_ids)]
+    if not own:
+        facts.notes.append("The area has no entities.")
     if (index := await facts.references_if_readable()) is None:
         return set(own)
     users = {

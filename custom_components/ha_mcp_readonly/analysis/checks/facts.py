@@ -8,7 +8,7 @@ from typing import Any, cast
 
 from homeassistant.util import dt as dt_util
 
-from ...answers.errors import ToolError
+from ...answers.errors import SourceError, ToolError
 from ...answers.times import Window
 from ...sources.config.definition import Definition, DefinitionKind
 from ...sources.config.lookup import visible
@@ -33,6 +33,8 @@ def once[T](read: Callable[[Facts], Awaitable[T]]) -> Callable[[Facts], Awaitabl
     @wraps(read)
     async def remembered(facts: Facts) -> T:
         if read not in facts.known:
+            # This stays if the reading hangs until its check is out of time, or crashes.
+            facts.known[read] = SourceError("An earlier check could not read what it needs.")
             try:
                 facts.known[read] = await read(facts)
             except ToolError as err:
@@ -51,6 +53,7 @@ class Facts:
         self.home = home
         self.now = dt_util.utcnow()
         self.known: dict[object, Any] = {}
+        self._dependants: dict[tuple[str, ...], list[str]] = {}
         self.notes: list[str] = []
         """What a source could not cover, which the answer must say."""
 
@@ -89,7 +92,7 @@ class Facts:
     async def cards_of(self, entity_ids: Collection[str]) -> list[Card]:
         """Return the cards of those of the visible entities that exist."""
         cards = (await async_entity_index(self.home)).cards
-        return [cards[entity_id] for entity_id in entity_ids if entity_id in cards]
+        return [cards[id_] for id_ in entity_ids if id_ in cards and self.home.can_see(id_)]
 
     async def on_device(self, device_id: str | None) -> list[Card]:
         """Return a device's enabled entities."""
@@ -116,14 +119,16 @@ class Facts:
         """Return the automations and scripts that are switched on and name one of the entities."""
         if not entity_ids or (index := await self.references_if_readable()) is None:
             return []
-        labels = {
-            use.definition.label
-            async for batch in slices(list(entity_ids), 50)
-            for entity_id in batch
-            for use in index.uses(Thing(Kind.ENTITY, entity_id))
-            if use.definition.kind in RUNNABLE and not index.is_inactive(use)
-        }
-        return sorted(labels)
+        if (key := tuple(entity_ids)) not in self._dependants:
+            labels = {
+                use.definition.label
+                async for batch in slices(key, 50)
+                for entity_id in batch
+                for use in index.uses(Thing(Kind.ENTITY, entity_id))
+                if use.definition.kind in RUNNABLE and not index.is_inactive(use)
+            }
+            self._dependants[key] = sorted(labels)
+        return self._dependants[key]
 
     @once
     async def broken(self) -> Broken:

@@ -1,5 +1,6 @@
 """Automations and scripts that did not load, or whose runs end in an error."""
 
+import re
 from collections.abc import AsyncIterator
 
 from ...sources.config.definition import Definition
@@ -14,6 +15,7 @@ from .routines import loaded
 
 # A run that a condition stopped says nothing about whether the actions work.
 _ACTED = (Outcome.FINISHED, Outcome.ERROR)
+_MISSING_ACTION = re.compile(r"Action (\S+) not found")
 
 
 @check(topics=("automations", "scripts"))
@@ -49,12 +51,16 @@ async def _failed(facts: Facts, definition: Definition, *, is_edited: bool) -> P
     severity = Severity.ERROR if runs[:2] == errors[:2] else Severity.WARNING
     is_over = is_edited or not errors or runs[0] is not errors[0]
     over = " It was edited since." if is_edited else " The latest did not." if is_over else ""
+    share = f"{len(errors)} of its last {len(runs)} runs" if len(runs) > 1 else "its last run"
+    error = errors[0].error if errors else None
+    missing = _MISSING_ACTION.match(error or "")
     return Problem(
         severity=Severity.INFO if is_over else severity,
-        text=f"{definition.label} failed in {len(errors)} of its last {len(runs)} runs.{over}",
+        text=f"{definition.label} failed in {share}.{over}",
         since=errors[-1].started if errors else None,
-        evidence=errors[0].error if errors else None,
+        evidence=error,
         next_step=f"diagnose_automation(automation={definition.label})",
+        symptom_of=missing[1] if missing else None,
         entity_ids=[definition.label],
         about=definition.entity_id,
     )

@@ -14,7 +14,7 @@ from .facts import Facts
 LONG_AGO = timedelta(days=30)
 
 
-@check(runs=Runs.INFORMATION, topics=("never_triggered", "idle_automations", "unused"))
+@check(runs=Runs.INFORMATION, topics=("never_triggered", "idle_automations", "orphans"))
 async def never_fired(facts: Facts) -> AsyncIterator[Problem]:
     """This is no fault: a smoke alarm's automation should never run."""
     idle: list[Problem] = []

@@ -1,10 +1,12 @@
 """Sorts the unavailable entities by root cause: one dead hub, not its eighty entities."""
 
+import asyncio
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import Enum, auto
+from functools import cached_property
 
 from homeassistant.config_entries import ConfigEntryState
 from homeassistant.const import STATE_OFF, STATE_UNAVAILABLE
@@ -26,6 +28,7 @@ SHARED_FROM = 3
 _ALWAYS_THERE = frozenset({"update", "button", "device_tracker", "notify"})
 _DATED_FROM_HISTORY = 20
 _ROWS_EACH = 20
+_HISTORY_SECONDS = 3
 
 
 class Cause(Enum):
@@ -42,7 +45,7 @@ class Cause(Enum):
     NOT_PROVIDED = auto()
 
 
-@dataclass(slots=True)
+@dataclass
 class Outage:
     """Entities that are unavailable for one reason."""
 
@@ -52,10 +55,17 @@ class Outage:
     cards: list[Card] = field(default_factory=list)
     since: datetime | None = None
 
-    @property
+    @cached_property
     def entity_ids(self) -> list[str]:
         """The entities, in a stable order."""
         return sorted(card.entity_id for card in self.cards)
+
+    @cached_property
+    def sample(self) -> str:
+        """The entity that stands for all: a main one, if there is any."""
+        return min(
+            self.cards, key=lambda card: (card.secondary, card.domain == "sensor", card.entity_id)
+        ).entity_id
 
 
 type _Key = tuple[Cause, str]
@@ -68,25 +78,31 @@ class _Devices:
         self._facts = facts
         self._unavailable = unavailable
         self._down: dict[str, bool | None] = {}
+        self._blamed: dict[str, _Key] = {}
         self._all_down: dict[str, bool] = {}
         self._groups: dict[str, list[str]] | None = None
 
     async def blame(self, device_id: str) -> _Key:
         """Follow a device up through its hubs, for as long as they look dead."""
+        if device_id not in self._blamed:
+            self._blamed[device_id] = await self._blame(device_id)
+        return self._blamed[device_id]
+
+    async def _blame(self, device_id: str) -> _Key:
         device = device_of(self._facts.home, device_id)
         if device is None or not await self._is_down(device_id):
             return Cause.PART, device_id
-        blamed, seen = (Cause.DEVICE, device_id), {device_id}
+        seen = {device_id}
         while (hub := device_of(self._facts.home, device.above)) and hub.id not in seen:
             if not (await self._is_down(hub.id) or await self._are_all_down(hub.id)):
                 break
-            blamed, device = (Cause.HUB, hub.id), hub
+            device = hub
             seen.add(hub.id)
-        is_hub = device.id in await self._members()
-        if is_hub:
+        if device.id in await self._members():
             return Cause.HUB, device.id
-        is_silent = await self._are_all_down(device.entry_id)
-        return (Cause.ENTRY_SILENT, device.entry_id) if is_silent else blamed
+        if await self._are_all_down(device.entry_id):
+            return Cause.ENTRY_SILENT, device.entry_id
+        return Cause.DEVICE, device_id
 
     async def _members(self) -> dict[str, list[str]]:
         if self._groups is None:
@@ -146,7 +162,7 @@ async def outages(facts: Facts) -> list[Outage]:
             if card.entity_id in keys:
                 grouped[keys[card.entity_id]].append(card)
     found = [Outage(cause, key, members) for (cause, key), members in grouped.items()]
-    found.sort(key=lambda outage: (-len(outage.cards), outage.key))
+    found.sort(key=lambda outage: (-len(outage.cards), outage.sample))
     await _date(facts, found)
     return found
 
@@ -190,7 +206,7 @@ async def _blame_inputs(facts: Facts, keys: dict[str, _Key]) -> None:
 
 async def _date(facts: Facts, found: list[Outage]) -> None:
     """Say when each outage began. A restart resets a state's age, so history knows better."""
-    samples = [min(card.entity_id for card in outage.cards) for outage in found]
+    samples = [outage.sample for outage in found]
     async for batch in slices(zip(found, samples, strict=True)):
         for outage, entity_id in batch:
             reading = reading_of(facts.home, entity_id)
@@ -200,8 +216,9 @@ async def _date(facts: Facts, found: list[Outage]) -> None:
     ever = Window(dt_util.utc_from_timestamp(1), facts.now)
     asked = samples[:_DATED_FROM_HISTORY]
     # Without history the state's own age stands, which is true though the outage may be older.
-    with suppress(ToolError):
-        timelines = await async_timelines(facts.home, asked, ever, _ROWS_EACH * len(asked))
+    with suppress(ToolError, TimeoutError):
+        async with asyncio.timeout(_HISTORY_SECONDS):
+            timelines = await async_timelines(facts.home, asked, ever, _ROWS_EACH * len(asked))
         for outage, entity_id in zip(found, asked, strict=False):
             if (timeline := timelines[entity_id]).states[-1:] == [STATE_UNAVAILABLE]:
                 outage.since = dt_util.utc_from_timestamp(timeline.times[-1])

@@ -46,6 +46,11 @@ def routine_of(facts: Facts, definition: Definition, is_on: bool) -> Routine:
     return Routine(definition.label, facts.home.redact.data(definition.config), is_on)
 
 
+def unredacted(definition: Definition, is_on: bool) -> Routine:
+    """Return a form that is free to make, to find out which few are worth redacting."""
+    return Routine(definition.label, definition.config, is_on)
+
+
 def is_in_sight(facts: Facts, entity_ids: Sequence[str], text: str) -> bool:
     """Whether a result of a review concerns only what the caller may see."""
     return all(map(facts.home.can_see, entity_ids)) and facts.home.scope.mask_ids(text) == text

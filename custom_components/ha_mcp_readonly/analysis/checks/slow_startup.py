@@ -37,4 +37,5 @@ async def slow_startup(facts: Facts) -> AsyncIterator[Problem]:
         text=f"Home Assistant {'is still starting' if facts.home.is_starting else 'has started'}: "
         f"{states[ConfigEntryState.LOADED]} of {len(entries)} config entries are loaded.",
         evidence=(f"Still setting up: {some(busy)}. " if busy else "") + f"Slowest: {slowest}.",
+        is_summary=True,
     )

@@ -7,7 +7,7 @@ from itertools import pairwise
 from homeassistant.util import dt as dt_util
 
 from ...answers.times import format_duration
-from ...answers.wording import some
+from ...answers.wording import counted, some
 from ...sources.entity_index import Card
 from ...sources.pacing import slices
 from ...sources.recorder.timeline import MAX_ROWS, Timeline, async_timelines
@@ -45,6 +45,8 @@ async def stale_sensors(facts: Facts) -> AsyncIterator[Problem]:
                 heard = changed if _is_start_up(reading, spans) else reading.reported
                 if _silence(facts, heard, spans) > max(SHORTEST_SILENCE, TIMES_USUAL * usual):
                     silent.setdefault(card.device_id or entity_id, []).append((heard, usual, card))
+    if unjudged := sum(len(each.states) <= FEWEST_CHANGES for each in timelines.values()):
+        facts.notes.append(f"Too little history to judge: {counted(unjudged, 'quiet sensor')}.")
     for sensors in silent.values():
         heard, usual, card = max(sensors, key=lambda each: each[0])
         entity_ids = [each[2].entity_id for each in sensors]

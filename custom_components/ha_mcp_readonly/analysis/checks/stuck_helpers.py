@@ -50,7 +50,8 @@ def _judge(facts: Facts, timeline: Timeline) -> Problem | None:
     if facts.now - since <= max(shortest, TIMES_USUAL * (usual or timedelta())):
         return None
     return Problem(
-        severity=Severity.WARNING,
+        # Whatever a counter counts may well pause for a holiday.
+        severity=Severity.WARNING if suspect else Severity.INFO,
         text=f"{entity_id} seems stuck at {state}.",
         since=since,
         evidence=f"Before, it never stayed longer than {format_duration(usual)}."

@@ -13,7 +13,8 @@ from .facts import Facts
 async def system(facts: Facts) -> AsyncIterator[Problem]:
     """Report what keeps Home Assistant as a whole from working as it should."""
     installation = await async_installation(facts.home)
-    yield Problem(severity=Severity.INFO, text=f"{installation.type} {installation.version}.")
+    summary = f"{installation.type} {installation.version}."
+    yield Problem(severity=Severity.INFO, text=summary, is_summary=True)
     if installation.recovery_mode or installation.safe_mode:
         mode = "recovery" if installation.recovery_mode else "safe"
         yield Problem(

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import AsyncIterator
-from datetime import timedelta
 
 from ...answers.errors import SourceError
 from ...answers.wording import some
@@ -17,7 +16,6 @@ from .facts import Facts
 from .log_errors import by_owner, log_problem
 
 _DEPRECATED = r"(?i)deprecated|will (?:stop working|be removed) in"
-_SAME_START = timedelta(minutes=10)
 
 
 @check(runs=Runs.COSTLY, by_area=False, topics=("custom_integrations", "post_update"))
@@ -36,8 +34,7 @@ async def upgrade(facts: Facts) -> AsyncIterator[Problem]:
     outdated = [group for group in groups if re.search(_DEPRECATED, group.message)]
     for name, warnings in (await by_owner(outdated)).items():
         yield log_problem(name, warnings, "deprecation warning", Severity.WARNING)
-    started = last.first_start and last.first_start.timestamp() - process_start()
-    if started is not None and abs(started) < _SAME_START.total_seconds():
+    if last.first_start and last.first_start.timestamp() > process_start() - 1:
         async for problem in _new_errors(facts):
             yield problem
 

@@ -4,6 +4,7 @@ from collections.abc import AsyncIterator
 
 from homeassistant.const import STATE_UNAVAILABLE
 
+from ...sources.config.things import Things
 from ...sources.inventory.system import PipelineLine, async_pipelines
 from ...sources.vitals import reading_of
 from .check import Problem, Severity, check
@@ -13,7 +14,7 @@ from .facts import Facts
 @check(needs="assist_pipeline", by_area=False, topics=("assist", "pipelines"))
 async def voice(facts: Facts) -> AsyncIterator[Problem]:
     """A pipeline without speech is for typing, which is no fault."""
-    things = (await facts.references()).things
+    things = Things(facts.home)
     for pipeline in await async_pipelines(facts.home):
         parts = _parts(pipeline)
         # An engine whose name has no dot is an old-style provider, which has no entity to judge.
@@ -33,6 +34,7 @@ async def voice(facts: Facts) -> AsyncIterator[Problem]:
             text=f"Pipeline {pipeline.name} ({pipeline.language})"
             f"{', preferred' if pipeline.preferred else ''}.",
             evidence=", ".join(f"{part} {engine or 'none'}" for part, engine in parts.items()),
+            is_summary=True,
         )
 
 

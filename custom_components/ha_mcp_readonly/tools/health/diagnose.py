@@ -18,7 +18,7 @@ from ..tool import tool
 
 _PAGE = 30
 # With the lines around them, the findings of a default answer stay within 5,000 characters.
-_DIGEST_CHARACTERS = 3_300
+_DIGEST_CHARACTERS = 3_100
 _DIGEST_EACH_CHECK = 3
 _ROW_OVERHEAD = 65
 
@@ -66,23 +66,23 @@ async def diagnose_system(
     """Without `checks`, `limit` or `offset`, show the worst few findings of each check."""
     match = resolve_area(home, area) if area else None
     diagnosis = await async_diagnose(home, checks, match.area_ids if match else None)
+    area_notes = [match.note] if match and match.note else []
     findings = diagnosis.findings
     is_digest = not (checks or limit or offset)
     page = _digest(findings) if is_digest else Page.of(findings, limit or _PAGE, offset)
     severities = Counter(finding.severity for finding in findings)
-    with_findings = {finding.check for finding in findings}
     return Health(
         score=diagnosis.score,
         scale=_scale(diagnosis, is_partial=bool(checks or area)),
         found={each.value: severities[each] for each in Severity if severities[each]},
         findings=page if findings else None,
         failed=diagnosis.failed,
-        passed=[name for name in diagnosis.ran if name not in with_findings],
+        passed=diagnosis.passed,
         ran=diagnosis.ran,
         not_applicable=diagnosis.not_applicable,
         left_out_as_costly=_left_out(diagnosis, Runs.COSTLY),
         left_out_as_information=_left_out(diagnosis, Runs.INFORMATION),
-        notes=[*_verdict(diagnosis), *filter(None, [match and match.note]), *diagnosis.notes],
+        notes=[*_verdict(diagnosis), *area_notes, *diagnosis.notes],
     )
 
 
@@ -98,6 +98,8 @@ def _scale(diagnosis: Diagnosis, *, is_partial: bool) -> str | None:
 def _verdict(diagnosis: Diagnosis) -> Iterator[str]:
     if diagnosis.ran and not diagnosis.findings:
         yield "No findings in the checks that ran."
+    if counts := [f"{name} ({count})" for name, count in diagnosis.information.items()]:
+        yield f"Name these checks to see what they judged harmless: {', '.join(counts)}."
 
 
 def _left_out(diagnosis: Diagnosis, why: Runs) -> list[str]:

@@ -1,0 +1,1 @@
+from tests.analysis.checks.fixtures import examine, gadget, write_log  # noqa: F401
