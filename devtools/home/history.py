@@ -71,7 +71,8 @@ class Past:
         if not self._db.execute(known, (kind,)).fetchone():
             self._db.execute("INSERT INTO event_types (event_type) VALUES (?)", (kind,))
         shared = self._db.execute(
-            "INSERT INTO event_data (shared_data) VALUES (?)", (json.dumps(data),)
+            "INSERT INTO event_data (shared_data) VALUES (?)",
+            (json.dumps(data, separators=(",", ":")),),
         )
         self._db.execute(
             "INSERT INTO events (event_type_id, data_id, time_fired_ts, context_id_bin,"

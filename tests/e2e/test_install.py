@@ -1,4 +1,4 @@
-"""Each way of installing gives a working integration, on a Home Assistant away from the checkout."""
+"""Each way of installing gives a working integration, away from the checkout."""
 
 import shutil
 import subprocess
@@ -28,6 +28,7 @@ def pip_install(folder, requirement):
         "-m",
         "pip",
         "install",
+        "--quiet",
         "--no-index",
         "--no-build-isolation",
         requirement,
