@@ -15,6 +15,7 @@ from custom_components.ha_mcp_readonly.snapshot.request import (
     REQUEST_SCHEMA,
     SECTION_KEYS,
 )
+from custom_components.ha_mcp_readonly.tools.catalogue import CATALOGUE
 
 FOLDER = Path(integration.__file__).parent
 WORDS = json.loads((FOLDER / "translations/en.json").read_text())
@@ -33,7 +34,8 @@ def test_every_field_and_choice_of_an_action_has_words(action):
     fields = fields_of(ACTIONS[action])
     assert fields.keys() == WORDS["services"][action]["fields"].keys()
     for field in fields.values():
-        if select := validate_selector(field["selector"]).get("select"):
+        select = validate_selector(field["selector"]).get("select", {})
+        if "translation_key" in select:
             assert select["options"] == list(
                 WORDS["selector"][select["translation_key"]]["options"]
             )
@@ -58,3 +60,8 @@ def test_every_outcome_of_a_request_has_words():
     outcomes = {ACCEPTED} | {reason.code for reason in Reason if reason is not Reason.NOT_LOADED}
     sensor = WORDS["entity"]["sensor"]["last_request"]
     assert sensor["state_attributes"]["outcome"]["state"].keys() == outcomes
+
+
+def test_the_form_of_run_tool_offers_every_tool():
+    offered = ACTIONS["run_tool"]["fields"]["tool"]["selector"]["select"]["options"]
+    assert offered == sorted(CATALOGUE)

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-import voluptuous as vol
+import probatio
 from homeassistant.core import (
     HomeAssistant,
     ServiceCall,
@@ -22,8 +22,8 @@ from .snapshot_runs import async_run_snapshot
 from .sources.home import Runtime
 from .tools.call import call_tool
 
-_RUN_TOOL_SCHEMA: Final = vol.Schema(
-    {vol.Required("tool"): cv.string, vol.Optional("arguments"): vol.Any(dict, None)}
+_RUN_TOOL_SCHEMA: Final = probatio.Schema(
+    {probatio.Required("tool"): cv.string, probatio.Optional("arguments"): probatio.Any(dict, None)}
 )
 
 
@@ -38,7 +38,7 @@ def async_register_services(hass: HomeAssistant) -> None:
         DOMAIN,
         "generate_context",
         _async_generate_context,
-        REQUEST_SCHEMA,
+        probatio.Schema(REQUEST_SCHEMA),
         SupportsResponse.OPTIONAL,
     )
 

@@ -98,7 +98,36 @@ run_tool:
       required: true
       example: find_broken_references
       selector:
-        text:
+        select:
+          mode: dropdown
+          options:
+            - backtest_automation
+            - diagnose_automation
+            - diagnose_entity
+            - diagnose_system
+            - find_broken_references
+            - find_references
+            - get_camera_snapshot
+            - get_changes
+            - get_config
+            - get_device
+            - get_energy
+            - get_entity_state
+            - get_history
+            - get_integration
+            - get_logbook
+            - get_logs
+            - get_overview
+            - get_services
+            - get_statistics
+            - get_traces
+            - get_upcoming
+            - list_items
+            - read_config_file
+            - render_template
+            - search_config
+            - search_entities
+            - validate_config
     arguments:
       example: '{"include_possible": true}'
       selector:

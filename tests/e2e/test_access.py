@@ -142,6 +142,17 @@ async def test_the_first_request_and_malformed_ones_leave_the_log_quiet(home):
     assert complaints(home.log()[before:]) == []
 
 
+async def test_malformed_requests_of_the_newest_revision_leave_the_log_quiet(home):
+    before = len(home.log())
+    headers = home.headers | {"MCP-Protocol-Version": "2026-07-28"}
+    deep = b'{"jsonrpc":"2.0","id":1,"method":"ping","params":{"a":%s}}' % (b"[" * 500 + b"]" * 500)
+    for body in [deep, *(body for body, _, _ in MALFORMED.values())]:
+        async with aiohttp.request("POST", home.mcp_url, headers=headers, data=body) as reply:
+            assert reply.status < 500
+            assert "error" in await reply.json()
+    assert complaints(home.log()[before:]) == []
+
+
 async def test_a_key_reads_the_home_and_opens_nothing_else(home):
     key = home.with_token(await home.add_access_key("Laptop"))
     assert "Kitchen" in (await call_tool(key, "get_overview")).text

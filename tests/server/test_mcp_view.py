@@ -1,5 +1,6 @@
 """The MCP endpoint on the wire. tests/e2e/test_access.py repeats the malformed ones on SDK 2."""
 
+import asyncio
 import logging
 
 import pytest
@@ -10,6 +11,7 @@ from custom_components.ha_mcp_readonly.server.mcp_view import METADATA_PATH
 from custom_components.ha_mcp_readonly.tools.catalogue import CATALOGUE
 from custom_components.ha_mcp_readonly.tools.prompts import INSTRUCTIONS, PROMPTS
 from custom_components.ha_mcp_readonly.tools.reply import Reply
+from custom_components.ha_mcp_readonly.tools.tool import Tool
 from tests.server.malformed import MALFORMED
 
 
@@ -136,3 +138,25 @@ async def test_a_bug_is_logged_and_its_text_kept_from_the_client(admin, monkeypa
     reply = await admin.rpc("tools/call", name="get_overview")
     assert reply["error"] == {"code": -32603, "message": "Internal server error"}
     assert "canary" in caplog.text
+
+
+async def test_a_trailing_slash_and_a_byte_order_mark_do_no_harm(admin):
+    body = '{"jsonrpc":"2.0","id":1,"method":"ping"}\r\n'.encode("utf-8-sig")
+    response = await admin.request("POST", f"{MCP_PATH}/", data=body)
+    assert (await response.json())["result"] == {}
+
+
+async def test_a_reload_leaves_no_call_waiting(hass, entry, admin, monkeypatch):
+    began = asyncio.Event()
+
+    async def endless(_home):
+        began.set()
+        await asyncio.Future()
+
+    monkeypatch.setitem(CATALOGUE, "endless", Tool(name="endless", description="", handler=endless))
+    call = asyncio.ensure_future(admin.send("tools/call", {"name": "endless"}))
+    await began.wait()
+    await hass.config_entries.async_reload(entry.entry_id)
+    async with asyncio.timeout(10):
+        assert "error" in await (await call).json()
+    assert await admin.status() == 200

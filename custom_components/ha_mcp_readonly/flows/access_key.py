@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from datetime import date
 from typing import Any
 
-import voluptuous as vol
+import probatio
 from homeassistant.components.http.const import KEY_HASS_USER
 from homeassistant.config_entries import ConfigSubentryFlow, SubentryFlowResult
 from homeassistant.const import CONF_NAME
@@ -66,15 +66,15 @@ class AccessKeyFlow(ConfigSubentryFlow):
             if not user.system_generated
         ]
         offered = any(user["value"] == default_user_id for user in users)
-        schema = vol.Schema(
+        schema = probatio.Schema(
             {
-                vol.Required(CONF_NAME): TextSelector(),
-                vol.Required(
-                    CONF_USER_ID, default=default_user_id if offered else vol.UNDEFINED
+                probatio.Required(CONF_NAME): TextSelector(),
+                probatio.Required(
+                    CONF_USER_ID, default=default_user_id if offered else probatio.UNDEFINED
                 ): SelectSelector(
                     SelectSelectorConfig(options=users, mode=SelectSelectorMode.DROPDOWN, sort=True)
                 ),
-                vol.Optional(CONF_EXPIRES): DateSelector(),
+                probatio.Optional(CONF_EXPIRES): DateSelector(),
                 **SCOPE_FIELDS,
             }
         )

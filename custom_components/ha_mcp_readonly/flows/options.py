@@ -2,7 +2,7 @@
 
 from typing import Any, Final
 
-import voluptuous as vol
+import probatio
 from homeassistant.config_entries import ConfigFlowResult, OptionsFlow
 from homeassistant.helpers.selector import (
     BooleanSelector,
@@ -20,15 +20,19 @@ _DEFAULTS: Final = Settings()
 _PROFILE: Final = SelectSelectorConfig(
     options=list(PROFILES), mode=SelectSelectorMode.DROPDOWN, translation_key="profile"
 )
-_SCHEMA: Final = vol.Schema(
+_SCHEMA: Final = probatio.Schema(
     {
         **SCOPE_FIELDS,
-        vol.Optional("share_location", default=_DEFAULTS.share_location): BooleanSelector(),
-        vol.Optional("camera_snapshots", default=_DEFAULTS.camera_snapshots): BooleanSelector(),
-        vol.Required("snapshot_profile", default=_DEFAULTS.snapshot_profile): SelectSelector(
+        probatio.Optional("share_location", default=_DEFAULTS.share_location): BooleanSelector(),
+        probatio.Optional(
+            "camera_snapshots", default=_DEFAULTS.camera_snapshots
+        ): BooleanSelector(),
+        probatio.Required("snapshot_profile", default=_DEFAULTS.snapshot_profile): SelectSelector(
             _PROFILE
         ),
-        vol.Optional("snapshot_on_start", default=_DEFAULTS.snapshot_on_start): BooleanSelector(),
+        probatio.Optional(
+            "snapshot_on_start", default=_DEFAULTS.snapshot_on_start
+        ): BooleanSelector(),
     }
 )
 

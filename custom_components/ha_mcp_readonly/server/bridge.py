@@ -60,16 +60,16 @@ class Bridge:
         return sdk
 
     async def async_answer(
-        self, http: web.Request, visitor: Visitor, request: Json
+        self, http: web.Request, visitor: Visitor, request: Json, body: bytes
     ) -> web.Response:
-        """Answer one JSON-RPC request."""
+        """Answer one JSON-RPC request, which was parsed from `body`."""
         sdk = await self.async_sdk()
         scope: Json = {_VISITOR: visitor}
         revision = http.headers.get("MCP-Protocol-Version")
         if (outcome := await sdk.answer_directly(request, revision, scope)) is not None:
-            body = json_bytes(wrap(request["id"], outcome))
-            return web.Response(body=body, content_type=CONTENT_TYPE_JSON)
-        return await _async_through_asgi(sdk, http, scope, json_bytes(request))
+            reply = json_bytes(wrap(request["id"], outcome))
+            return web.Response(body=reply, content_type=CONTENT_TYPE_JSON)
+        return await _async_through_asgi(sdk, http, scope, body)
 
 
 def _load_sdk(version: str) -> Sdk:

@@ -31,19 +31,31 @@ def parse_request(body: bytes) -> Json | None:
         message = json_loads(body)
     except ValueError as err:
         raise RpcError(Code.PARSE_ERROR, f"The body is not JSON: {err}") from err
-    match message:
-        case {"jsonrpc": "2.0", "method": str()} if "id" not in message:
-            return None
-        case {"jsonrpc": "2.0", "method": str(), "id": str() | int() as request_id} if (
-            not isinstance(request_id, bool) and isinstance(message.get("params"), dict | None)
-        ):
-            return dict(message)
-        case {"jsonrpc": "2.0"} if "method" not in message and message.keys() & {"result", "error"}:
+    if isinstance(message, dict) and message.get("jsonrpc") == "2.0":
+        if _is_request(message):
+            return message
+        if _is_notification(message) or _is_response(message):
             return None
     raise RpcError(
         Code.INVALID_REQUEST,
         'Send one JSON-RPC request, such as {"jsonrpc":"2.0","id":1,"method":"tools/list"}.',
     )
+
+
+def _is_request(message: Json) -> bool:
+    return (
+        isinstance(message.get("method"), str)
+        and type(message.get("id")) in (int, str)
+        and isinstance(message.get("params"), dict | None)
+    )
+
+
+def _is_notification(message: Json) -> bool:
+    return isinstance(message.get("method"), str) and "id" not in message
+
+
+def _is_response(message: Json) -> bool:
+    return "method" not in message and ("result" in message or "error" in message)
 
 
 def wrap(request_id: int | str | None, outcome: Json) -> Json:

@@ -25,6 +25,7 @@ class McpView(GuardedView):
     """Takes one JSON-RPC message a request and answers in JSON."""
 
     url = MCP_PATH
+    extra_urls = [f"{MCP_PATH}/"]  # noqa: RUF012 - declared so by HA
     name = f"api:{DOMAIN}:mcp"
 
     async def post(self, request: web.Request) -> web.StreamResponse:
@@ -47,7 +48,7 @@ class McpView(GuardedView):
         if message is None:
             # No state is kept that a notification could act on.
             return web.Response(status=HTTPStatus.ACCEPTED)
-        return await visitor.runtime.shared(Bridge).async_answer(request, visitor, message)
+        return await visitor.runtime.shared(Bridge).async_answer(request, visitor, message, body)
 
     async def _decline(self, _request: web.Request, _visitor: Visitor) -> web.Response:
         raise RefusedError(Reason.WRONG_METHOD)

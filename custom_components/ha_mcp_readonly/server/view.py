@@ -1,5 +1,6 @@
 """The gate that every route shares: loaded, own origin, signed in, within limits."""
 
+from codecs import BOM_UTF8
 from collections.abc import Awaitable, Callable
 from http import HTTPStatus
 
@@ -30,7 +31,8 @@ async def async_read_body(request: web.Request) -> bytes:
     """Return the body, or refuse one that is too large."""
     if (body := await read_body(request, MAX_BODY_BYTES)) is None:
         raise RefusedError(Reason.TOO_LARGE)
-    return body
+    # Windows tools write a byte order mark, which JSON does not allow.
+    return body.removeprefix(BOM_UTF8)
 
 
 class GuardedView(HomeAssistantView):

@@ -40,7 +40,8 @@ async function changeOptions() {
   await page.goto(`${url}/config/integrations/integration/${DOMAIN}`);
   await button("Configure").click();
   await look("options", "Allow camera pictures");
-  await page.locator("ha-selector-boolean", { hasText: "Allow camera" }).locator("ha-switch").click();
+  const cameras = page.locator("ha-selector-boolean", { hasText: "Allow camera" });
+  await cameras.locator("ha-switch").click();
   await button("Submit").click();
   await button("Finish").click();
 }
@@ -63,19 +64,21 @@ async function makeAndDeleteKey() {
 async function pressButton() {
   await page.locator("ha-config-entry-device-row").getByRole("listitem").click();
   await button("Press").click();
-  await page.locator("hui-sensor-entity-row", { hasText: /Last snapshot/ }).getByText(/ago|now/i).waitFor();
+  const sensor = page.locator("hui-sensor-entity-row", { hasText: "Last snapshot" });
+  await sensor.getByText(/\b(ago|now)\b/i).waitFor();
   await look("device", "Last request");
 }
 
 async function runAction() {
-  await page.goto(`${url}/developer-tools/action?service=${DOMAIN}.generate_context`);
+  await page.goto(`${url}/_my_redirect/developer_call_service?service=${DOMAIN}.generate_context`);
   await look("action", "Which sections to write");
   await button("Perform action").click();
   await look("response", "output_sha256");
 }
 
+const steps = [signIn, addIntegration, changeOptions, makeAndDeleteKey, pressButton, runAction];
 try {
-  for (const step of [signIn, addIntegration, changeOptions, makeAndDeleteKey, pressButton, runAction]) {
+  for (const step of steps) {
     await step();
     console.error(`${step.name} is done`);
   }
