@@ -1,8 +1,10 @@
 """Sensors that have stopped reporting, judged by their own usual rhythm."""
 
+from collections import defaultdict
 from collections.abc import AsyncIterator, Sequence
 from datetime import datetime, timedelta
 from itertools import pairwise
+from typing import NamedTuple
 
 from homeassistant.util import dt as dt_util
 
@@ -27,6 +29,12 @@ _ROWS_EACH = 500
 _START_UP = timedelta(minutes=10)
 
 
+class _Silent(NamedTuple):
+    heard: datetime
+    usual: timedelta
+    card: Card
+
+
 @check(runs=Runs.COSTLY, needs="recorder", topics=("stale", "stale_entities", "sensors"))
 async def stale_sensors(facts: Facts) -> AsyncIterator[Problem]:
     """Report each silent device once. One that reports anything at all is alive."""
@@ -35,7 +43,7 @@ async def stale_sensors(facts: Facts) -> AsyncIterator[Problem]:
     quiet = await _quiet(facts, spans)
     rows = min(MAX_ROWS, _ROWS_EACH * len(quiet))
     timelines = await async_timelines(facts.home, quiet, window, rows)
-    silent: dict[str, list[tuple[datetime, timedelta, Card]]] = {}
+    silent: dict[str, list[_Silent]] = defaultdict(list)
     async for batch in slices(sorted(quiet), 5):
         for entity_id in batch:
             card, reading = quiet[entity_id]
@@ -44,20 +52,25 @@ async def stale_sensors(facts: Facts) -> AsyncIterator[Problem]:
                 # At a start every sensor is written once, whether or not its device is alive.
                 heard = changed if _is_start_up(reading, spans) else reading.reported
                 if _silence(facts, heard, spans) > max(SHORTEST_SILENCE, TIMES_USUAL * usual):
-                    silent.setdefault(card.device_id or entity_id, []).append((heard, usual, card))
+                    silent[card.device_id or entity_id].append(_Silent(heard, usual, card))
     if unjudged := sum(len(each.states) <= FEWEST_CHANGES for each in timelines.values()):
         facts.notes.append(f"Too little history to judge: {counted(unjudged, 'quiet sensor')}.")
-    for sensors in silent.values():
-        heard, usual, card = max(sensors, key=lambda each: each[0])
-        entity_ids = [each[2].entity_id for each in sensors]
-        yield Problem(
-            severity=Severity.ERROR if await facts.dependants(entity_ids) else Severity.WARNING,
-            text=f"{facts.name(card)} seems to have stopped reporting.",
-            since=heard,
-            evidence=f"{some(entity_ids, 3)}: longest pause before, {format_duration(usual)}.",
-            next_step=f"diagnose_entity(entity_id={card.entity_id})",
-            entity_ids=entity_ids,
-        )
+    async for devices in slices(silent.values(), 20):
+        for sensors in devices:
+            yield await _problem(facts, sensors)
+
+
+async def _problem(facts: Facts, sensors: list[_Silent]) -> Problem:
+    heard, usual, card = max(sensors, key=lambda each: each.heard)
+    entity_ids = [each.card.entity_id for each in sensors]
+    return Problem(
+        severity=Severity.ERROR if await facts.dependants(entity_ids) else Severity.WARNING,
+        text=f"{facts.name(card)} seems to have stopped reporting.",
+        since=heard,
+        evidence=f"{some(entity_ids, 3)}: longest pause before, {format_duration(usual)}.",
+        next_step=f"diagnose_entity(entity_id={card.entity_id})",
+        entity_ids=entity_ids,
+    )
 
 
 async def _quiet(facts: Facts, spans: Sequence[Span]) -> dict[str, tuple[Card, Reading]]:

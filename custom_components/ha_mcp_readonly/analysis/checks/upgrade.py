@@ -10,6 +10,7 @@ from ...sources.logs.index import LogFilter
 from ...sources.logs.origins import process_start
 from ...sources.logs.parse import Level
 from ...sources.logs.reader import PREVIOUS, async_log_groups
+from ...sources.pacing import slices
 from ...sources.upkeep import async_last_upgrade
 from .check import Problem, Runs, Severity, check
 from .facts import Facts
@@ -30,8 +31,12 @@ async def upgrade(facts: Facts) -> AsyncIterator[Problem]:
         since=last.first_start,
         evidence=f"Custom integrations: {some(named, 10) or 'none'}.",
     )
-    groups = (await facts.log()).groups
-    outdated = [group for group in groups if re.search(_DEPRECATED, group.message)]
+    outdated = [
+        group
+        async for batch in slices((await facts.log()).groups, 10)
+        for group in batch
+        if re.search(_DEPRECATED, group.message)
+    ]
     for name, warnings in (await by_owner(outdated)).items():
         yield log_problem(name, warnings, "deprecation warning", Severity.WARNING)
     if last.first_start and last.first_start.timestamp() > process_start() - 1:
