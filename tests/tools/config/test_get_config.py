@@ -305,3 +305,14 @@ async def test_blueprints_dashboards_and_resources_are_listed(hass, ask, hass_re
     assert "error=gone.yaml: no such file" in await ask("list_items", kind="dashboards")
     assert "Boss" not in await ask.as_caller(hass_read_only_user)("list_items", kind="dashboards")
     assert "/local/card.js | module" in await ask("list_items", kind="resources")
+
+
+async def test_a_short_secret_stays_hidden_once_its_blueprint_has_been_edited(hass, ask):
+    path = "blueprints/automation/me/lamp.yaml"
+    body = BLUEPRINT[path].replace("{note: !input note}", "{level: !input note}")
+    await load(hass, BLUEPRINT | {path: body, "secrets.yaml": "gate: 4821"})
+    write(hass, {path: body.replace("turn_on", "turn_off")})
+
+    text = await ask("get_config", item="Hall", expand=True)
+    assert "light.turn_on" in text
+    assert "level: !secret gate" in text

@@ -294,3 +294,23 @@ async def test_hidden_entities_stay_out_of_every_answer(hass, ask, device, entit
         assert hidden not in "\n".join(texts)
     for item in ("light.lamp", "script.lights", device.id):
         assert "No entity matches" in await narrow.error("find_references", item=item)
+
+
+async def test_a_question_on_one_item_checks_only_the_files_behind_it(hass, ask, monkeypatch):
+    provide(hass, "scene.s0")
+    files = {f"s/s{n}.yaml": f"sequence: [scene: scene.s{n}]" for n in range(50)}
+    main = "script: !include_dir_named s\nmine: !include mine.yaml"
+    await load(hass, {"configuration.yaml": main, "mine.yaml": "{}", **files})
+    await ask("find_broken_references")
+    checked, stamp = [], includes._stamp
+    monkeypatch.setattr(includes, "_stamp", lambda path: checked.append(path) or stamp(path))
+
+    await ask("get_config", item="script.s0")
+    assert await links(ask, "scene.s0", fields=("place",)) == [("s/s0.yaml:1",)]
+    assert set(checked) == {hass.config.path("s/s0.yaml")}
+
+    write(hass, {"s/s0.yaml": "# moved\n" + files["s/s0.yaml"]})
+    assert await links(ask, "scene.s0", fields=("place",)) == [("s/s0.yaml:2",)]
+    write(hass, {"mine.yaml": "entity: scene.s0"})
+    await hass.services.async_call("homeassistant", "reload_core_config", blocking=True)
+    assert ("integration:mine", "read", None) in await links(ask, "scene.s0")

@@ -11,7 +11,7 @@ from .shapes import is_dotted
 
 _CARD_KEYS = frozenset({"camera_image", "triggers_update", "badges", "above", "below", "zones"})
 _CALLS = ("call-service", "perform-action")
-# Filters, and values handed to a card template, may or may not be looked up.
+# Filters, card templates and the values handed to them may or may not be looked up.
 _LOOSE_KEYS = frozenset({"variables", "default", "filter", "exclude", "hidden", "order"})
 _PLACEHOLDERS = ("this.", "config.", "entity.", "variables.")
 
@@ -51,7 +51,7 @@ def _read_mapping(collector: Collector, node: Mapping[Any, Any], spot: Spot) -> 
             collector.ids(Kind.AREA, value, spot.at(key))
         elif key == "target" and isinstance(value, Mapping):
             collector.target(value, spot.at(key))
-        elif key in _LOOSE_KEYS:
+        elif key in _LOOSE_KEYS or str(key).endswith("_templates"):
             _read(collector, value, replace(spot.at(key), known_keys=None), key)
         elif key in ("visibility", "conditions"):
             _read(collector, value, replace(spot.at(key), role=Role.CONDITION), key)

@@ -81,7 +81,7 @@ class _Reader:
             read_steps(self._collector, SECTION_KEYS[key], value, inner)
         elif self._domain == "template" and key == "device_id":
             self._collector.ids(Kind.DEVICE, value, inner)
-        elif key == "variables":
+        elif key == "variables" or (self._domain, key) == ("template", "attributes"):
             self._collector.field(name, value, replace(spot, known_keys=None))
         elif _is_sequence(value):
             read_steps(self._collector, Section.ACTION, value, inner)
@@ -89,7 +89,8 @@ class _Reader:
             self._collector.ids(Kind.ENTITY, value, replace(inner, role=Role.MEMBER))
         elif isinstance(value, list | Mapping) or names_entities(key):
             if "." in key:
-                self._collector.text(name, inner, parent_key)
+                # Settings for one entity, as under `entities:` of an integration that exposes them.
+                self._collector.text(name, replace(inner, role=Role.LISTED), "")
             self.read(value, inner, key)
         else:
             self._collector.field(name, value, spot, parent_key)

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -83,19 +83,19 @@ class PartIndex:
 
 class _Keeper:
     def __init__(self, _runtime: Runtime) -> None:
-        self._configuration: Configuration | None = None
-        self._parts: list[PartIndex] = []
+        self.configuration: Configuration | None = None
+        self.parts: list[PartIndex] = []
         self._turn = asyncio.Lock()
 
     async def async_parts(self, configuration: Configuration) -> list[PartIndex]:
         async with self._turn:
-            if configuration is not self._configuration:
-                self._parts = await asyncio.to_thread(self._renewed, configuration)
-                self._configuration = configuration
-            return self._parts
+            if configuration is not self.configuration:
+                self.parts = await asyncio.to_thread(self._renewed, configuration)
+                self.configuration = configuration
+            return self.parts
 
     def _renewed(self, configuration: Configuration) -> list[PartIndex]:
-        before = self._parts or [None] * len(configuration.parts)
+        before: Sequence[PartIndex | None] = self.parts or [None] * len(configuration.parts)
         return [
             old if old and old.part is part else PartIndex(part, configuration, old)
             for part, old in zip(configuration.parts, before, strict=True)
@@ -230,8 +230,16 @@ class ReferenceIndex:
         return domain in (entry.domain, entry.platform, self.things.device_class(entry.entity_id))
 
 
-async def async_reference_index(home: Home) -> ReferenceIndex:
-    """Return the index, true as of now. Only what has changed since the last call is read again."""
-    configuration = await async_configuration(home)
-    parts = await home.runtime.shared(_Keeper).async_parts(configuration)
-    return ReferenceIndex(home, configuration, parts)
+async def async_reference_index(home: Home, about: str | None = None) -> ReferenceIndex:
+    """Return the index, true as of now. Only what has changed since the last call is read again.
+
+    `about` promises that only this entity's own uses will be asked for, which spares the files
+    that do not mention it from being checked for edits that have not been reloaded yet.
+    """
+    keeper, only = home.runtime.shared(_Keeper), None
+    if about and keeper.configuration and Things(home).entity_id(about) == about:
+        uses = ReferenceIndex(home, keeper.configuration, keeper.parts).entity_uses(about)
+        definitions = {keeper.configuration.get(about), *(use.definition for use in uses)}
+        only = {file for definition in definitions if definition for file in definition.files}
+    configuration = await async_configuration(home, only)
+    return ReferenceIndex(home, configuration, await keeper.async_parts(configuration))

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from jinja2 import Environment, TemplateSyntaxError, nodes
 
+from . import jinja_syntax as syntax
 from .model import Certainty, Kind
 from .shapes import is_dotted, is_registry_id, may_be_id
 
@@ -28,11 +29,6 @@ _LOOKUPS = {
 }
 _TAKE_MANY = frozenset({"expand", "closest", "distance"})
 _APPLY_BY_NAME = frozenset({"map", "select", "reject"})
-_TEXT_OPERATIONS = frozenset(
-    {"format", "replace", "startswith", "endswith", "split", "removeprefix", "removesuffix"}
-    | {"match", "search", "contains", "regex_match", "regex_search", "regex_replace"}
-    | {"regex_findall", "regex_findall_index"}
-)
 _KEEP_ITEMS = frozenset({"list", "unique", "sort", "select", "reject", "reverse"})
 
 
@@ -87,7 +83,7 @@ def exported_names(template: str) -> frozenset[str] | None:
     """Return what can be imported from a macro file, or None if it does not parse."""
     if (tree := _parse(template)) is None:
         return None
-    found = _all_nodes(tree)
+    found = syntax.all_nodes(tree)
     macros = {node.name for node in found if isinstance(node, nodes.Macro)}
     variables = {
         node.name for node in found if isinstance(node, nodes.Name) and node.ctx == "store"
@@ -95,89 +91,15 @@ def exported_names(template: str) -> frozenset[str] | None:
     return frozenset(macros | variables)
 
 
-def _all_nodes(tree: nodes.Node) -> list[nodes.Node]:
-    """List a tree's nodes, each before those inside it."""
-    found = [tree]
-    for node in found:
-        found.extend(node.iter_child_nodes())
-    return found
-
-
-def _state_lookup(node: nodes.Node) -> list[str | None] | None:
-    """Read `states.a.b` or `states['a.b']` as its parts, with None for a computed one."""
-    if isinstance(node, nodes.Name):
-        return [] if node.name == "states" else None
-    if not isinstance(node, nodes.Getattr | nodes.Getitem):
-        return None
-    if (parts := _state_lookup(node.node)) is None or len(parts) >= 2:
-        return None
-    if isinstance(node, nodes.Getattr):
-        return [*parts, node.attr]
-    if isinstance(node.arg, nodes.Const):
-        return [*parts, *str(node.arg.value).split(".")]
-    return [*parts, None]
-
-
-def _tested_for_existence(node: nodes.Node) -> Iterable[nodes.Node]:
-    """Return the expressions of which a node only asks whether they are there."""
-    match node:
-        case nodes.If() | nodes.CondExpr():
-            return (node.test,)
-        case nodes.And() | nodes.Or():
-            return (node.left, node.right)
-        case nodes.Not() | nodes.Test(name="defined" | "undefined" | "none"):
-            return (node.node,)
-        case nodes.Compare(ops=[nodes.Operand(expr=nodes.Const(value=None))]):
-            return (node.expr,)
-    return ()
-
-
-def _text_fragments(node: nodes.Node) -> Iterable[nodes.Node | None]:
-    """Return the expressions that a node joins, cuts or matches as text."""
-    match node:
-        case nodes.Concat():
-            return node.nodes
-        case nodes.Add() | nodes.Mod():
-            return (node.left, node.right)
-        case nodes.Output() if len(_significant(node)) > 1:
-            return node.nodes
-        case nodes.Filter() | nodes.Test() if node.name in _TEXT_OPERATIONS:
-            return (node.node, *node.args)
-        case nodes.Call(node=nodes.Getattr(attr=name, node=text)) if name in _TEXT_OPERATIONS:
-            return (text, *node.args)
-        case nodes.Filter() if any(_text(arg) in _TEXT_OPERATIONS for arg in node.args):
-            return node.args
-    return ()
-
-
-def _lists_entities(node: nodes.Node | None) -> bool:
-    """Recognise `area_entities(...)` and its like, whose results exist by construction."""
-    match node:
-        case nodes.Call(node=nodes.Name(name=name)):
-            return name.endswith("_entities")
-    return False
-
-
-def _text(node: nodes.Node) -> str | None:
-    return node.value if isinstance(node, nodes.Const) and isinstance(node.value, str) else None
-
-
-def _significant(output: nodes.Output) -> list[nodes.Expr]:
-    return [
-        node
-        for node in output.nodes
-        if not isinstance(node, nodes.TemplateData) or node.data.strip()
-    ]
-
-
 class _Scan:
     """The references of one parsed template."""
 
     def __init__(self, tree: nodes.Template) -> None:
-        self._nodes = _all_nodes(tree)
+        self._nodes = syntax.all_nodes(tree)
         self._found: dict[tuple[Kind, str], Mention] = {}
         self._bound: dict[str, list[nodes.Node | None]] = defaultdict(list)
         self._known: dict[str, frozenset[_Literal] | None] = {}
+        self._looked_up: set[tuple[str, frozenset[_Literal]]] = set()
         self._bind_variables()
 
     def mentions(self) -> tuple[Mention, ...]:
@@ -202,7 +124,7 @@ class _Scan:
         """Return every text that an expression can be or hold, or None if that is not known."""
         match node:
             case nodes.Const():
-                text = _text(node)
+                text = syntax.literal_text(node)
                 return frozenset(() if text is None else [(text, node.lineno)])
             case nodes.TemplateData():
                 return frozenset([(node.data.strip(), node.lineno)])
@@ -235,7 +157,7 @@ class _Scan:
             case nodes.Call(node=nodes.Name(name=name)) if name not in self._bound:
                 self._look_up(name, node.args if name in _TAKE_MANY else node.args[:1])
             case nodes.Filter(args=[first, *_]) if node.name in _APPLY_BY_NAME:
-                self._look_up(_text(first), [node.node])
+                self._look_up(syntax.literal_text(first), [node.node])
             case nodes.Filter() | nodes.Test():
                 self._look_up(node.name, [node.node])
             case nodes.Getattr() | nodes.Getitem() if "states" not in self._bound:
@@ -247,20 +169,27 @@ class _Scan:
         if function is None or (kind := _LOOKUPS.get(function)) is None:
             return
         for argument in arguments:
-            if (literals := self._literals(argument)) is None and not _lists_entities(argument):
+            if (literals := self._literals(argument)) is None and not syntax.lists_entities(
+                argument
+            ):
                 self._add(kind, "", Certainty.DYNAMIC, argument.lineno if argument else 1)
-            for text, line in sorted(literals or ()):
-                if is_dotted(text) and (kind is Kind.ENTITY or text.islower()):
-                    self._add(Kind.ENTITY, text.lower(), Certainty.CERTAIN, line)
-                elif is_registry_id(text) and function.startswith(("device_", "is_device_")):
-                    self._add(Kind.DEVICE, text, Certainty.CERTAIN, line)
-                elif kind not in (Kind.ENTITY, Kind.DEVICE) and text and not is_registry_id(text):
-                    self._add(kind, text, Certainty.CERTAIN, line)
-                if function.endswith("_entities") and (found := self._found.get((kind, text))):
-                    self._found[kind, text] = found._replace(lists_entities=True)
+            if literals and (function, literals) not in self._looked_up:
+                self._looked_up.add((function, literals))
+                self._add_arguments(function, kind, literals)
+
+    def _add_arguments(self, function: str, kind: Kind, literals: frozenset[_Literal]) -> None:
+        for text, line in sorted(literals):
+            if is_dotted(text) and (kind is Kind.ENTITY or text.islower()):
+                self._add(Kind.ENTITY, text.lower(), Certainty.CERTAIN, line)
+            elif is_registry_id(text) and function.startswith(("device_", "is_device_")):
+                self._add(Kind.DEVICE, text, Certainty.CERTAIN, line)
+            elif kind not in (Kind.ENTITY, Kind.DEVICE) and text and not is_registry_id(text):
+                self._add(kind, text, Certainty.CERTAIN, line)
+            if function.endswith("_entities") and (found := self._found.get((kind, text))):
+                self._found[kind, text] = found._replace(lists_entities=True)
 
     def _visit_state_lookup(self, node: nodes.Getattr | nodes.Getitem) -> None:
-        match _state_lookup(node):
+        match syntax.state_lookup(node):
             case [None] if isinstance(node, nodes.Getitem):
                 self._look_up("states", [node.arg])
             case [str(domain), str(name)] if is_dotted(f"{domain}.{name}"):
@@ -269,7 +198,7 @@ class _Scan:
                 self._add(Kind.ENTITY, "", Certainty.DYNAMIC, node.lineno)
 
     def _visit_import(self, node: nodes.Import | nodes.FromImport | nodes.Include) -> None:
-        if (file := _text(node.template)) is None:
+        if (file := syntax.literal_text(node.template)) is None:
             self._add(Kind.MACRO, "", Certainty.DYNAMIC, node.lineno)
             return
         optional = isinstance(node, nodes.Include) and node.ignore_missing
@@ -280,7 +209,9 @@ class _Scan:
             self._add(Kind.MACRO, f"{file}#{macro}", certainty, node.lineno)
 
     def _add_results(self) -> None:
-        outputs = [_significant(node) for node in self._nodes if isinstance(node, nodes.Output)]
+        outputs = [
+            syntax.significant(node) for node in self._nodes if isinstance(node, nodes.Output)
+        ]
         if any(len(output) > 1 for output in outputs):
             return
         results = self._union(node for output in outputs for node in output)
@@ -292,21 +223,21 @@ class _Scan:
 
     def _add_stray_literals(self) -> None:
         """Add text that looks like an id, unless it is only a piece of one or a pattern."""
-        fragments = {text for text, _ in self._fragments()}
+        fragments = {text for literals in set(self._fragments()) for text, _ in literals}
         for node in self._nodes:
-            if (text := _text(node)) and may_be_id(text) and text not in fragments:
+            if (text := syntax.literal_text(node)) and may_be_id(text) and text not in fragments:
                 self._add(Kind.ENTITY, text, Certainty.POSSIBLE, node.lineno)
 
-    def _fragments(self) -> Iterator[_Literal]:
+    def _fragments(self) -> Iterator[frozenset[_Literal]]:
         for node in self._nodes:
-            for fragment in _text_fragments(node):
+            for fragment in syntax.text_fragments(node):
                 if not isinstance(fragment, nodes.List | nodes.Tuple):
-                    yield from self._literals(fragment) or ()
+                    yield self._literals(fragment) or frozenset()
 
     def _soften_optional(self) -> None:
         """A template that first asks whether an entity exists is written to do without it."""
         for node in self._nodes:
-            for tested in _tested_for_existence(node):
-                key = (Kind.ENTITY, ".".join(map(str, _state_lookup(tested) or ())).lower())
+            for tested in syntax.tested_for_existence(node):
+                key = (Kind.ENTITY, ".".join(map(str, syntax.state_lookup(tested) or ())).lower())
                 if key[1] and key in self._found:
                     self._found[key] = self._found[key]._replace(certainty=Certainty.POSSIBLE)

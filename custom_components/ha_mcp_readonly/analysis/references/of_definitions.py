@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from ...sources.config.blueprints import selector_types
+from ...sources.config.blueprints import declared_inputs, selector_types
 from ...sources.config.definition import Definition, DefinitionKind
-from ...sources.config.tree import Place
+from ...sources.config.tree import Place, leaves
 from .extract import Shape, references_in
 from .jinja import mentions_in
 from .model import Certainty, Kind, Reference, Role
@@ -28,10 +28,29 @@ def references_of(definition: Definition, blueprint: Definition | None) -> list[
     selectors = selector_types(blueprint.written) if blueprint else None
     found = references_in(definition.written, shape, domain=definition.domain, selectors=selectors)
     if definition.expanded is not None:
-        found = _merged(found, references_in(definition.expanded, shape))
+        in_body = references_in(definition.expanded, shape)
+        found = _merged(found, _without_dummies(in_body, definition, blueprint))
     if not definition.has_true_lines:
         found = [_without_stale_place(reference) for reference in found]
     return found
+
+
+def _without_dummies(
+    references: list[Reference], definition: Definition, blueprint: Definition | None
+) -> list[Reference]:
+    """Blueprints make an input optional by giving it a default such as `light.none`."""
+    declared = declared_inputs(blueprint.written) if blueprint else {}
+    unset = [
+        entry.get("default") for name, entry in declared.items() if name not in definition.inputs
+    ]
+    defaults = {str(value) for _, value in leaves(unset)}
+    defaults -= {str(value) for _, value in leaves(definition.inputs)}
+    return [
+        replace(one, certainty=Certainty.POSSIBLE)
+        if one.kind is Kind.ENTITY and one.target and one.target in defaults
+        else one
+        for one in references
+    ]
 
 
 def _without_stale_place(reference: Reference) -> Reference:
@@ -59,9 +78,8 @@ def _merged(of_inputs: list[Reference], of_body: list[Reference]) -> list[Refere
         return {one.target for one in references if one.certainty is Certainty.CERTAIN}
 
     in_body, selected = certain(of_body), certain(of_inputs)
-    kept = [one for one in of_inputs if one.target in selected - in_body]
+    kept = [one for one in of_inputs if one.target in selected and one.target not in in_body]
+    selected |= in_body
     return kept + [
-        one
-        for one in of_body
-        if one.certainty is Certainty.CERTAIN or one.target not in selected | in_body
+        one for one in of_body if one.certainty is Certainty.CERTAIN or one.target not in selected
     ]

@@ -1,19 +1,20 @@
 """Everything that Home Assistant is configured with, read on first use and true at every call.
 
-Events cannot keep it true: reloading scripts fires none, nor does editing a YAML dashboard. So
-each call compares what every part was made from, which takes object identities and one `stat`
-for each loaded file, and only the parts whose sources changed are made again.
+Events alone cannot keep it true: none marks the end of a script reload, or an edit to a YAML
+dashboard. So each call compares what every part was made from, by object identity and by `stat`,
+and only the parts whose sources changed are made again.
 """
 
 import asyncio
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import fields, replace
 from functools import cached_property
 from typing import Any
 
-from homeassistant.core import HomeAssistant
+from homeassistant.const import ATTR_SERVICE, EVENT_CALL_SERVICE
+from homeassistant.core import Event, HomeAssistant, callback
 from homeassistant.helpers.entity import Entity
 from homeassistant.helpers.entity_platform import async_get_platforms
 from homeassistant.helpers.importlib import async_import_module
@@ -80,18 +81,37 @@ class _Keeper:
         self._files = ConfigFiles(runtime.hass.config.config_dir)
         self._shelf: Shelf | None = None
         self._parts: dict[_Maker, Part] = {}
-        self._current = Configuration([], (), [])
+        self.latest = Configuration([], (), [])
+        self._reloads = self._reloads_seen = 0
         self._turn = asyncio.Lock()
         # A cancelled call gives up its turn while its thread is still at work.
         self._working = threading.Lock()
+        runtime.listen(EVENT_CALL_SERVICE, self._count_reload, _is_reload)
 
-    async def async_current(self) -> Configuration:
+    @callback
+    def _count_reload(self, _event: Event[Any]) -> None:
+        self._reloads += 1
+
+    async def async_current(self, only: Collection[str] | None) -> Configuration:
         async with self._turn:
             sources = await _async_sources(self._hass)
-            return await self._hass.async_add_executor_job(self._refresh, sources)
+            return await self._hass.async_add_executor_job(self._refresh, sources, only)
 
-    def _refresh(self, sources: dict[_Maker, object]) -> Configuration:
+    def _is_settled(self, sources: dict[_Maker, Any], only: Collection[str]) -> bool:
+        """Whether nothing has been reloaded, and neither these files nor a dashboard's edited."""
+        dashboards = [one.file for one in sources[dashboard_definitions] if one.file]
+        return (
+            self._shelf is not None
+            and self._reloads == self._reloads_seen
+            and all(self._parts[make].source == source for make, source in sources.items())
+            and not self._files.has_changed([*only, *dashboards])
+        )
+
+    def _refresh(self, sources: dict[_Maker, Any], only: Collection[str] | None) -> Configuration:
         with self._working:
+            if only is not None and self._is_settled(sources, only):
+                return self.latest
+            self._reloads_seen = self._reloads
             files_changed = self._files.drop_changed()
             shelf, self._shelf = self._shelf, None  # Should this fail, the next call starts over.
             if files_changed or shelf is None:
@@ -102,11 +122,16 @@ class _Keeper:
                 made = make(shelf, sources[make])
                 self._parts[make] = _renewed(self._parts.get(make), sources[make], made)
             if stale:
-                self._current = Configuration(
+                self.latest = Configuration(
                     list(self._parts.values()), shelf.root.problems, self._files.names()
                 )
             self._shelf = shelf
-            return self._current
+            return self.latest
+
+
+@callback
+def _is_reload(call: Mapping[str, Any]) -> bool:
+    return str(call.get(ATTR_SERVICE)).startswith("reload")
 
 
 def _renewed(old: Part | None, source: object, made: Iterable[Definition]) -> Part:
@@ -200,6 +225,16 @@ def _blueprint_definitions(shelf: Shelf, _nothing: None) -> Iterable[Definition]
     return shelf.blueprints.values()
 
 
-async def async_configuration(home: Home) -> Configuration:
-    """Return the configuration as it is now."""
-    return await home.runtime.shared(_Keeper).async_current()
+async def async_configuration(home: Home, only: Collection[str] | None = None) -> Configuration:
+    """Return the configuration as it is now.
+
+    A home can have thousands of files. An answer that rests on a few names them in `only`; an edit
+    to any other is then noticed once it takes effect, at the reload.
+    """
+    return await home.runtime.shared(_Keeper).async_current(only)
+
+
+def files_behind(home: Home, label: str) -> set[str] | None:
+    """Return the files that a definition stood in at the last call, or None if it is unknown."""
+    definition = home.runtime.shared(_Keeper).latest.get(label)
+    return definition.files if definition else None

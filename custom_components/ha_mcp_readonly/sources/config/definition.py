@@ -47,6 +47,8 @@ class Definition:
     """Why Home Assistant does not run it."""
     outdated: bool = False
     """Its file has been edited since Home Assistant loaded it. This is the loaded version."""
+    has_true_lines: bool = True
+    """False where its trees are Home Assistant's, which name lines as they were when loaded."""
     disabled: bool = False
     admin_only: bool = False
 
@@ -68,9 +70,10 @@ class Definition:
         return (self.id,)
 
     @property
-    def has_true_lines(self) -> bool:
-        """False where its trees are Home Assistant's, which name lines as they were when loaded."""
-        return not self.outdated and (self.expanded is None or self.expanded is not self.config)
+    def files(self) -> set[str]:
+        """The YAML files that it is written in: its own and its blueprint's."""
+        own = {self.place.file} if self.place else set()
+        return own | {f"blueprints/{self.kind}/{self.blueprint}"} if self.blueprint else own
 
     @property
     def blueprint(self) -> str | None:

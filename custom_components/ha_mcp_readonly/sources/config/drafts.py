@@ -35,6 +35,10 @@ def parse_draft(text: str) -> Draft:
     if len(text) > MAX_DRAFT_CHARACTERS:
         raise YamlError(Place(DRAFT), f"is longer than {MAX_DRAFT_CHARACTERS:,} characters")
     lines = re.split(r"\r\n|\r|\n", text.removeprefix("\ufeff"))
+    for number, line in enumerate(lines, 1):
+        if line.startswith("\xa0") and line.strip():
+            # YAML would silently take these, as copied from a web page, for part of a key.
+            raise YamlError(Place(DRAFT, number), "is indented with no-break spaces")
     text = textwrap.dedent("\n".join(_without_fence(lines)))
     if text.lstrip().startswith(("{", "[")):
         # JSON writes an emoji as two escapes, which YAML does not allow.

@@ -4,6 +4,7 @@ All of this blocks: run it in the executor.
 """
 
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -44,7 +45,7 @@ class Loaded:
 
 def _stamp(path: str) -> _Stamp:
     try:
-        status = os.stat(path)  # noqa: PTH116 - every call does this for every file
+        status = os.stat(path)  # noqa: PTH116 - a Path would take longer than the call
     except OSError, ValueError:
         return None
     return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
@@ -74,6 +75,12 @@ class ConfigFiles:
             if changed.isdisjoint(loaded.paths)
         }
         return True
+
+    def has_changed(self, names: Iterable[str]) -> bool:
+        """Say whether any of these files, or anything that they include, has changed."""
+        loaded = [self._loaded.get(os.path.normpath(self.folder / name)) for name in names]
+        paths = {path for one in loaded if one for path in one.paths}
+        return None in loaded or any(_stamp(path) != self._stamps[path] for path in paths)
 
     def name(self, path: Path | str) -> str:
         """Return a path as answers show it: relative to the configuration folder, if inside it."""

@@ -9,7 +9,7 @@ from ..entity_index import read_card
 from ..home import Home
 from ..matching import ambiguous, best_matches, near_names, not_found
 from ..names import async_resolve_entity
-from .configuration import Configuration, async_configuration
+from .configuration import Configuration, async_configuration, files_behind
 from .definition import Definition, DefinitionKind
 
 
@@ -37,7 +37,7 @@ async def async_resolve_definition(
     home: Home, text: str, kinds: Collection[DefinitionKind] = ()
 ) -> Definition:
     """Return the one definition with this entity id, label, id, alias or name."""
-    configuration = await async_configuration(home)
+    configuration = await async_configuration(home, files_behind(home, text))
     found = configuration.get(text) or configuration.get(text.lower())
     if found and (not kinds or found.kind in kinds) and is_visible(home, found):
         return found

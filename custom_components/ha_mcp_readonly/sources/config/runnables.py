@@ -16,9 +16,10 @@ from ...compat.config import blueprint_inputs, validation_error
 from .blueprints import expand
 from .definition import Definition, DefinitionKind
 from .shelf import Shelf
-from .tree import Place, Tag, as_list, as_mapping, place_of
+from .tree import Place, Tag, as_list, as_mapping, leaves, place_of
 
 NOT_LOADED = "Not loaded: it is new since the last reload, or Home Assistant's log says why."
+_UNMARKED = (int, float, str)
 # Validation renames these keys in place.
 _RENAMED = {
     "service": "action",
@@ -120,12 +121,15 @@ def _loaded(
     shelf: Shelf, kind: DefinitionKind, entity: Entity, item: _Written | None, *, agrees: bool
 ) -> Definition:
     running = as_mapping(getattr(entity, "raw_config", None))
-    written = item.node if item and agrees else blueprint_inputs(entity) or running
-    expanded = None
+    own = blueprint_inputs(entity) or running
+    tags = _tags_by_value(item.node, own) if item and (not agrees or own is not running) else {}
+    written = item.node if item and agrees else _retagged(own, tags)
+    expanded, has_true_lines = None, agrees
     if "use_blueprint" in written and "use_blueprint" not in running:
         expanded = expand(written, kind, shelf.blueprints) if agrees else None
-        expanded = expanded if expanded and is_same(expanded, running) else running
-    loaded_from = place_of(written) if item is None else None
+        if not (expanded and is_same(expanded, running)):
+            expanded, has_true_lines = _retagged(running, tags), False
+    loaded_from = place_of(own) if item is None else None
     return Definition(
         kind=kind,
         id=item.id if item else entity.unique_id,
@@ -137,8 +141,33 @@ def _loaded(
         entity_ids=(entity.entity_id,),
         domain=kind,
         error=validation_error(entity),
+        has_true_lines=has_true_lines,
         outdated=not agrees and bool(item or loaded_from),
     )
+
+
+def _tags_by_value(written: Any, running: Any) -> dict[object, Tag]:
+    """Map the values that bear no mark of their origin, numbers and `!env_var`, to their tags."""
+    tags = {path: tag for path, tag in leaves(written) if isinstance(tag, Tag)}
+    values = dict(leaves(running)) if tags else {}
+    return {
+        value: tag
+        for path, tag in tags.items()
+        for value in (tag.hidden, values.get(path))
+        if type(value) in _UNMARKED
+    }
+
+
+def _retagged(node: Any, tags: Mapping[object, Tag]) -> Any:
+    """Put tags back in a loaded tree. A blueprint can move a secret under any harmless key."""
+    place = place_of(node)
+    if not tags or (place and place.file.endswith("secrets.yaml")):
+        return node
+    if isinstance(node, Mapping):
+        return {key: _retagged(value, tags) for key, value in node.items()}
+    if isinstance(node, list):
+        return [_retagged(value, tags) for value in node]
+    return tags.get(node, node) if type(node) in _UNMARKED else node
 
 
 def _unloaded(
@@ -157,7 +186,7 @@ def _unloaded(
         id=item.id if entry is None or disabled else None,
         name=str(item.node.get("alias") or item.id or item.place),
         written=item.node,
-        config=dict(expanded or item.node),
+        config=expanded or item.node,
         expanded=expanded,
         place=item.place,
         entity_ids=(entry.entity_id,) if entry and disabled else (),

@@ -71,7 +71,7 @@ class _EmojiDumper(yaml.SafeDumper):
     """libyaml writes an emoji as an escape, which a model would copy as such."""
 
     def choose_scalar_style(self) -> Any:
-        style = super().choose_scalar_style()  # type: ignore[no-untyped-call]
+        style = super().choose_scalar_style()
         event: Any = self.event
         is_tag = event.tag.startswith("!") and event.value.isidentifier()
         return "" if is_tag else style

@@ -56,7 +56,7 @@ def _of_block(
             id=None if unique_id is None else str(unique_id),
             name=str(own.get("name") or unique_id or place_of(node)),
             written=node if expanded else single,
-            config=dict(single),
+            config=single,
             expanded=single if expanded else None,
             place=place_of(node if expanded or not domain else member),
             entity_ids=(entity_id,) if entity_id else (),

@@ -119,7 +119,10 @@ class Things:
     def all_named(self, kind: str) -> list[Named]:
         """Return every device, area, floor or label."""
         if kind == "device":
-            devices = [*self._devices.devices, *self._devices.child_devices]
+            devices: list[dr.AnyDeviceEntry] = [
+                *self._devices.devices,
+                *self._devices.child_devices,
+            ]
             return [Named(kind, device.id, device_name(device)) for device in devices]
         if kind == "area":
             return [Named(kind, a.id, a.name) for a in ar.async_get(self._hass).async_list_areas()]

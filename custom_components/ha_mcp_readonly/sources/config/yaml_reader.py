@@ -4,6 +4,7 @@ The tree is built from libyaml's events, one at a time. Composing a whole docume
 hold the interpreter, and so the event loop, until it is done, and would crash on deep nesting.
 """
 
+import re
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -33,6 +34,12 @@ _TYPED = frozenset(_STANDARD + name for name in ("null", "bool", "int", "float",
 # No real number or date is longer, and converting a very long one takes quadratic time.
 _LONGEST_TYPED = 100
 _NO_KEY = object()
+_CAUSES = (
+    (r"(?m)^ *\t", "indent with spaces, not tabs"),
+    (r"[:-]\xa0", "a no-break space stands where a plain space belongs"),
+    (r"(?m)^(?:```|//)", "a Markdown fence or a // comment is not YAML"),
+    (r"[:-] \{[{%]", "a value that starts with a template must be quoted"),
+)
 
 
 class YamlError(Exception):
@@ -86,10 +93,17 @@ def parse_yaml(
         reason = str(err.problem)
         if err.context_mark and err.context_mark.line + 1 != line:
             reason += f" ({err.context} that starts on line {err.context_mark.line + 1})"
-        raise YamlError(Place(file, line), reason) from None
+        raise YamlError(Place(file, line), reason + _likely_cause(text, line)) from None
     except yaml.YAMLError, UnicodeEncodeError:
         raise YamlError(Place(file), "holds a control character or invalid Unicode") from None
     return Parsed(builder.root or Subtree(None), tuple(builder.duplicates))
+
+
+def _likely_cause(text: str, line: int | None) -> str:
+    """Name the slip behind a syntax error, which libyaml only describes by its effect."""
+    end = line or 0
+    nearby = "\n".join(text.split("\n", end)[max(0, end - 2) : end])
+    return next((f"; {cause}" for sign, cause in _CAUSES if re.search(sign, nearby)), "")
 
 
 @dataclass(slots=True)

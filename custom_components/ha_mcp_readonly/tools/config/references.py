@@ -87,7 +87,7 @@ async def find_references(
     offset: int,
 ) -> References:
     """Follow the references to and from one thing."""
-    index = await async_reference_index(home)
+    index = await async_reference_index(home, about=item if depth == 1 else None)
     node = await async_resolve_node(index, item)
     used_by = uses = None
     notes: list[str] = []
