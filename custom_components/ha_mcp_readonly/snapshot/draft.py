@@ -3,13 +3,14 @@
 import asyncio
 import logging
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from tempfile import SpooledTemporaryFile
 
 from ..answers.errors import ToolError
 from ..answers.fit import clip
-from ..answers.records import Bare, Code, Page
+from ..answers.records import Bare, Code, Page, is_record
 from ..answers.text import markdown_lines
 from ..sources.home import Home
 from ..sources.pacing import slices
@@ -33,7 +34,8 @@ class _Body:
 
 def lines_of(content: object, heading_level: int = 3) -> Iterator[str]:
     """Render a record, a list of rows or a sentence."""
-    return markdown_lines(_Body(content), heading_level)
+    is_block = is_record(content) and not isinstance(content, Page | Code)
+    return markdown_lines(content if is_block else _Body(content), heading_level)
 
 
 def heading(section_key: str, title: str) -> str:
@@ -68,7 +70,9 @@ class Draft:
 
     def close(self) -> None:
         """Give the memory or disk space back."""
-        self._spool.close()
+        # On a full disk closing fails as the write did, and that has been reported.
+        with suppress(OSError):
+            self._spool.close()
 
     async def _async_part(self, part: Part) -> SourceRow:
         row = SourceRow(source=part.source, method=part.method, status=Status.READ)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 from typing import Self
 
-from atomicwrites import AtomicWriter
+from atomicwrites import atomic_write
 from homeassistant.core import HomeAssistant
 
 from ..answers.errors import BadArgumentError, NotAllowedError, SourceError
@@ -64,7 +64,7 @@ def write_snapshot(config_dir: Path, filename: str, chunks: Iterable[bytes]) -> 
     digest = hashlib.sha256()
     try:
         target = checked_target(config_dir, filename)
-        with AtomicWriter(target, "wb", overwrite=True).open(prefix=".ha_mcp_readonly-") as file:
+        with atomic_write(target, mode="wb", overwrite=True, prefix=".snapshot-") as file:
             os.fchmod(file.fileno(), _READABLE_BY_ALL)
             for chunk in chunks:
                 digest.update(chunk)

@@ -120,7 +120,9 @@ async def test_hacs_downloads_are_told_from_hand_installed(hass, ask, enable_cus
     )
     hass.data["hacs"] = SimpleNamespace(repositories=SimpleNamespace(list_downloaded=[card]))
     text = await ask("list_items", kind="custom")
-    assert "Mini graph | plugin | version=1.0 | update_to=1.1 | hacs=example/mini-graph" in text
+    assert (
+        "Mini graph | plugin | version=1.0 | update_to=1.1 | repository=example/mini-graph" in text
+    )
     assert "| integration | domain=ha_mcp_readonly | version=" in text
 
 

@@ -82,5 +82,5 @@ def _device(
 TOPOLOGY = Section(
     "topology",
     "Areas, devices and entities",
-    (Part("entities", Method.REGISTRY, _topology, for_any_user=True),),
+    (Part("devices and their entities", Method.REGISTRY, _topology, for_any_user=True),),
 )

@@ -34,8 +34,8 @@ class CustomLine:
     domain: str | None
     version: str | None
     update_to: str | None = None
-    hacs: str | None = None
-    """The repository, when HACS manages it."""
+    repository: str | None = None
+    """Given when HACS or the Marketplace manages it."""
     not_loaded: Flag[bool] = False
 
 
@@ -75,8 +75,7 @@ async def async_apps(home: Home) -> list[AppLine]:
 
 
 async def async_custom(home: Home) -> list[CustomLine]:
-    """List what HACS downloaded, and the custom integrations that were installed by hand."""
-    hacs = home.hass.data.get("hacs")
+    """List what HACS or the Marketplace downloaded, and integrations installed by hand."""
     lines = [
         CustomLine(
             name=repository.display_name,
@@ -84,10 +83,10 @@ async def async_custom(home: Home) -> list[CustomLine]:
             domain=repository.data.domain,
             version=repository.display_installed_version,
             update_to=repository.display_available_version if repository.pending_update else None,
-            hacs=repository.data.full_name,
+            repository=repository.data.full_name,
             not_loaded=bool(repository.data.domain) and not home.has(repository.data.domain),
         )
-        for repository in (hacs.repositories.list_downloaded if hacs else ())
+        for repository in _downloads(home)
     ]
     managed = {line.domain for line in lines}
     lines += [
@@ -102,6 +101,14 @@ async def async_custom(home: Home) -> list[CustomLine]:
         if domain not in managed
     ]
     return sorted(lines, key=lambda line: (line.category, line.name))
+
+
+def _downloads(home: Home) -> list[Any]:
+    hacs = home.hass.data.get("hacs")
+    found = list(hacs.repositories.list_downloaded) if hacs else []
+    for entry in home.hass.config_entries.async_loaded_entries("marketplace"):
+        found += entry.runtime_data.repositories.list_installed
+    return found
 
 
 async def async_themes(home: Home) -> list[ThemeLine]:

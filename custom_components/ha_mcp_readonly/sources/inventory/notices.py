@@ -88,7 +88,8 @@ async def async_repairs(home: Home) -> list[RepairLine]:
             since=issue.created,
             breaks_in=issue.breaks_in_ha_version,
             fixable_in_ui=bool(issue.is_fixable),
-            description=text(issue, "description"),
+            description=text(issue, "description")
+            or text(issue, "fix_flow.step.confirm.description"),
             issue_id=home.safe_text(issue.issue_id),
         )
         for issue in issues

@@ -19,6 +19,7 @@ from ..tool import tool
 _ENTRIES_SHOWN = 20
 _SETTINGS_SHOWN = 3
 _LOG_GROUPS_SHOWN = 5
+_SAID_OF_EVERY_CUSTOM_ONE = "We found a custom integration"
 _SET_UP_LOGGERS = frozenset(
     f"homeassistant.{name}" for name in ("config", "config_entries", "loader", "setup")
 )
@@ -102,6 +103,7 @@ async def _async_log(
         for group in log.groups
         if f"{group.logger}.".startswith(own)
         or (group.logger in _SET_UP_LOGGERS and named.search(group.message))
+        if not group.message.startswith(_SAID_OF_EVERY_CUSTOM_ONE)
     ]
     lines = [log_line(group) for group in groups[:_LOG_GROUPS_SHOWN]]
     return Page(lines, len(groups), rest=f"get_logs(query={domain}) has more."), log.notes
