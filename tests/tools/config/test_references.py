@@ -314,3 +314,10 @@ async def test_a_question_on_one_item_checks_only_the_files_behind_it(hass, ask,
     write(hass, {"mine.yaml": "entity: scene.s0"})
     await hass.services.async_call("homeassistant", "reload_core_config", blocking=True)
     assert ("integration:mine", "read", None) in await links(ask, "scene.s0")
+
+
+async def test_a_block_in_a_private_file_is_named_as_not_covered(hass, ask):
+    main = "group: !include my_secrets.yaml"
+    await load(hass, {"configuration.yaml": main, "my_secrets.yaml": "g: [fan.a]"})
+    text = await ask("find_broken_references")
+    assert "not covered: configuration.yaml:1: !include my_secrets.yaml is left unread" in text

@@ -123,7 +123,7 @@ class _Keeper:
                 self._parts[make] = _renewed(self._parts.get(make), sources[make], made)
             if stale:
                 self.latest = Configuration(
-                    list(self._parts.values()), shelf.root.problems, self._files.names()
+                    list(self._parts.values()), shelf.problems(), self._files.names()
                 )
             self._shelf = shelf
             return self.latest

@@ -10,7 +10,8 @@ from homeassistant.helpers.entity import entity_sources
 
 from .blueprints import blueprint_definitions
 from .definition import Block, blocks_of
-from .includes import ConfigFiles
+from .includes import ConfigFiles, Unreadable
+from .tree import Tag, as_mapping, place_of
 
 
 class Shelf:
@@ -25,6 +26,17 @@ class Shelf:
         self._blocks: dict[str, list[Block]] = defaultdict(list)
         for block in blocks_of(self.root.tree.value):
             self._blocks[block.domain].append(block)
+
+    def problems(self) -> list[Unreadable]:
+        """Return what could not be read, and whole blocks that lie in a private file."""
+        core = as_mapping(as_mapping(self.root.tree.value).get("homeassistant"))
+        nodes = [*as_mapping(core.get("packages")).values(), *(b.node for b in self.all_blocks())]
+        private = [
+            Unreadable(place, f"{node} is left unread, since its name suggests credentials")
+            for node in nodes
+            if isinstance(node, Tag) and node.name == "!include" and (place := place_of(node))
+        ]
+        return [*self.root.problems, *private]
 
     def blocks(self, domain: str) -> list[Block]:
         """Return everything written for one integration, in the main file and in packages."""
