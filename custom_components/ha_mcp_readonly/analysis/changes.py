@@ -3,7 +3,7 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from itertools import pairwise
 from typing import Any
@@ -24,7 +24,7 @@ from ..sources.edits import (
 from ..sources.entity_index import async_entity_index
 from ..sources.home import Home
 from ..sources.pacing import slices
-from ..sources.recorder.activity import async_activity, async_availability_at
+from ..sources.recorder.activity import async_activity, async_availability_at, async_returns
 from ..sources.recorder.runs import async_run_periods, async_starts
 from ..sources.recorder.subjects import kept_days
 from ..sources.recorder.updates import async_updates
@@ -32,6 +32,8 @@ from ..sources.traces import Outcome, async_runs
 
 _VERSION = "installed_version"
 _LONGEST_ERROR = 160
+_RETURNS_DATED = 200
+_UPDATES_AT_A_START = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -178,16 +180,28 @@ async def _async_states(home: Home, window: Window, notes: list[str]) -> _Parts:
             if not now.available and (before or trouble):
                 down.append(Availability(now.entity_id, "", at))
             elif now.available and before is False:
-                recovered.append(Availability(now.entity_id, "", None))
+                recovered.append(Availability(now.entity_id, "", at if trouble else window.start))
             elif now.available and trouble:
                 dropped.append(Availability(now.entity_id, "", at, trouble.outages))
-    busy = [Busy(each.entity_id, each.changes, each.rows) for each in activity.entities]
+    busy = [
+        Busy(each.entity_id, each.changes, each.rows)
+        async for batch in slices(activity.entities)
+        for each in batch
+        if each.changes or each.rows > _UPDATES_AT_A_START
+    ]
     return {
         "went_down": await _async_by_device(home, down),
-        "recovered": await _async_by_device(home, recovered),
+        "recovered": await _async_dated(home, await _async_by_device(home, recovered)),
         "dropped_out_and_came_back": await _async_by_device(home, dropped),
-        "busiest": [each for each in busy if each.changes],
+        "busiest": busy,
     }
+
+
+async def _async_dated(home: Home, rows: list[Availability]) -> list[Availability]:
+    """Replace a time at which each was down by that of its return, for as many as is cheap."""
+    down_at = {row.entity_id: row.at for row in rows[:_RETURNS_DATED] if row.at}
+    returns = await async_returns(home, down_at)
+    return [replace(row, at=returns.get(row.entity_id)) async for b in slices(rows) for row in b]
 
 
 async def _async_by_device(home: Home, rows: list[Availability]) -> list[Availability]:
@@ -221,7 +235,7 @@ async def _async_edits(home: Home, window: Window, _notes: list[str]) -> _Parts:
     return await asyncio.to_thread(ordered)
 
 
-async def _async_failures(home: Home, window: Window, _notes: list[str]) -> _Parts:
+async def _async_failures(home: Home, window: Window, notes: list[str]) -> _Parts:
     failed: dict[str, Runs] = {}
     for run in await async_runs(home):
         if run.outcome is Outcome.ERROR and run.started >= window.start:
@@ -230,6 +244,8 @@ async def _async_failures(home: Home, window: Window, _notes: list[str]) -> _Par
                 name, Runs(name, 0, run.started, clip(run.error or "", _LONGEST_ERROR))
             )
             failed[name] = Runs(name, known.times + 1, known.last, known.error)
+    if failed:
+        notes.append("Failures are counted in stored traces, by default the last five of each.")
     return {"failed": list(failed.values())}
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from ..answers.fit import clip
 from ..answers.records import Bare
 from ..answers.text import plain
+from ..sources.recorder.subjects import in_local_time
 from ..sources.traces import Step, Trace
 
 _LONGEST = 400
@@ -125,9 +126,9 @@ def _brief(value: Any) -> Any:
     if isinstance(value, list):
         return _brief(value[0]) if len(value) == 1 else [_brief(item) for item in value]
     if not isinstance(value, Mapping):
-        return value
+        return in_local_time(value) if isinstance(value, str) else value
     if {"entity_id", "state", "attributes"} <= value.keys():
-        return value["state"]
+        return _brief(value["state"])
     if {"event_type", "data", "time_fired"} <= value.keys():
         return {"event_type": value["event_type"], "data": _brief(value["data"])}
     return {name: _brief(item) for name, item in value.items()}

@@ -150,7 +150,11 @@ async def async_energy_faults(home: Home) -> list[EnergyFault]:
         home, lambda: home.hass.async_create_task(async_validate(home.hass))
     )
     faults = {
-        EnergyFault(issue["type"], name, None if value is None else home.safe_text(str(value)))
+        EnergyFault(
+            issue["type"],
+            name,
+            None if value is None or str(value) in issue["type"] else home.safe_text(str(value)),
+        )
         for section in result.as_dict().values()
         for issues in section
         for issue in issues

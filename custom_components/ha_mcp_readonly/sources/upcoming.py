@@ -151,7 +151,7 @@ async def async_forecast(home: Home, entity_id: str, window: Window) -> Forecast
         )
     if window.duration <= _HOURLY_UP_TO:
         offered.reverse()
-    attributes = weather.state_attributes
+    attributes = state.attributes if (state := home.hass.states.get(entity_id)) else {}
     units = {
         name: str(unit) for name in _FORECAST_UNITS if (unit := attributes.get(f"{name}_unit"))
     }

@@ -14,7 +14,7 @@ from ...answers.wording import counted, some
 from ...sources.home import Home
 from ...sources.recorder.runs import async_run_periods, downtimes
 from ...sources.recorder.statistics import HOUR, Sample, Statistic, async_samples, async_statistics
-from ...sources.recorder.subjects import Subject, kept_days, subject_of
+from ...sources.recorder.subjects import Subject, is_paused, kept_days, subject_of
 from ...sources.recorder.timeline import REMOVED, Timeline, async_timelines
 from ...sources.recorder.updates import MAX_ROWS, Updates, async_updates
 from .numbers import Point, tidy
@@ -154,15 +154,17 @@ def _coverage_note(home: Home, timeline: Timeline, window: Window, earlier: list
 
 
 async def async_downtime_notes(home: Home, window: Window) -> list[str]:
-    """Say when Home Assistant was stopped for long enough to matter to the figures."""
+    """Say when nothing was recorded for long enough to matter to the figures."""
+    notes = ["The recorder is paused, so recent changes are missing."] if is_paused(home) else []
     gaps = downtimes(await async_run_periods(home, window), window)
     total = sum((gap.duration for gap in gaps), timedelta())
     if total < _NOTABLE_DOWNTIME:
-        return []
+        return notes
     longest = max(gaps, key=lambda gap: gap.duration)
     return [
+        *notes,
         f"Home Assistant was stopped for {format_duration(total)} (longest: {longest}). "
-        "Each last state is taken to have held meanwhile."
+        "Each last state is taken to have held meanwhile.",
     ]
 
 

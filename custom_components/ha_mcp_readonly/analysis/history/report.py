@@ -10,7 +10,7 @@ from ...answers.fit import clip
 from ...answers.records import Bare, JsonOnly, Page, Title
 from ...answers.times import format_duration, format_time
 from ...answers.wording import counted
-from ...sources.recorder.subjects import Subject
+from ...sources.recorder.subjects import Subject, in_local_time
 from ...sources.recorder.timeline import REMOVED
 from .numbers import NumberSummary, Point, as_number, summarise_numbers, tidy
 from .states import UNAVAILABLE, Burst, flapping, outages, repeated_outages, time_in_states
@@ -201,9 +201,7 @@ def _burst(burst: Burst, noun: str) -> str:
 
 
 def _shown(state: str) -> str:
-    if state.endswith("+00:00") and (moment := dt_util.parse_datetime(state)):
-        return format_time(moment)
-    return clip(state, _LONGEST_STATE) or "(empty)"
+    return clip(in_local_time(state), _LONGEST_STATE) or "(empty)"
 
 
 def _duration(seconds: float) -> str:

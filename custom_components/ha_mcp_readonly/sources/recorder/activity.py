@@ -1,5 +1,6 @@
 """How often each entity changed in a window, and what state each had at one moment."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -18,7 +19,7 @@ from sqlalchemy.orm import Session
 from ...answers.times import Window
 from ..home import Home
 from ..pacing import slices
-from .database import async_catch_up, async_query, using_index
+from .database import async_catch_up, async_query, metadata_ids, using_index
 
 MAX_ROWS = 200_000
 
@@ -133,3 +134,26 @@ async def async_availability_at(home: Home, moment: datetime) -> dict[str, bool]
         for entity_id, state in batch
         if entity_id and state is not None and home.can_see(entity_id)
     }
+
+
+async def async_returns(home: Home, down_at: Mapping[str, datetime]) -> dict[str, datetime]:
+    """Return when each entity first had a state again, after a time at which it was unavailable."""
+
+    def first_state(key: int, after: datetime) -> Any:
+        statement = (
+            select(States.last_updated_ts)
+            .where(States.metadata_id == key, States.last_updated_ts > after.timestamp())
+            .where(States.state != STATE_UNAVAILABLE)
+            .order_by(States.last_updated_ts)
+            .limit(1)
+        )
+        return using_index(statement, METADATA_ID_LAST_UPDATED_INDEX_TS)
+
+    def read(session: Session) -> dict[str, datetime]:
+        return {
+            entity_id: dt_util.utc_from_timestamp(time)
+            for entity_id, key in metadata_ids(home, session, down_at).items()
+            if (time := session.scalar(first_state(key, down_at[entity_id])))
+        }
+
+    return await async_query(home, read) if down_at else {}

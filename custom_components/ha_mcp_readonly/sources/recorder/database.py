@@ -70,6 +70,12 @@ async def async_in_turn[T](home: Home, start: Callable[[], asyncio.Future[T]]) -
         return await asyncio.shield(work)
 
 
+async def async_in_query_thread[T](home: Home, job: Callable[[], T]) -> T:
+    """Run one of Home Assistant's own database functions, which opens its own session."""
+    recorder = recorder_of(home)
+    return await async_in_turn(home, lambda: recorder.async_add_executor_job(job))
+
+
 async def async_query[T](home: Home, job: Callable[[Session], T]) -> T:
     """Run `job` with a read-only session, in one of the recorder's query threads."""
     recorder = recorder_of(home)
@@ -78,7 +84,7 @@ async def async_query[T](home: Home, job: Callable[[Session], T]) -> T:
         with session_scope(session=recorder.get_session(), read_only=True) as session:
             return job(session)
 
-    return await async_in_turn(home, lambda: recorder.async_add_executor_job(run))
+    return await async_in_query_thread(home, run)
 
 
 async def async_catch_up(

@@ -20,11 +20,14 @@ from ...answers.records import Bare, Page
 from ...answers.times import Window
 from ..home import Home
 from ..pacing import slices
-from .database import async_catch_up, async_query, metadata_ids
+from .database import async_catch_up, async_in_query_thread, async_query, metadata_ids
+from .subjects import in_local_time
 
 # The logbook's own query has no limit, so the window is narrowed to this many rows of each table.
 MAX_ROWS = 30_000
+MAX_EVENTS = 30_000
 
+_FEWEST_ROWS = 500
 _LONGEST_TEXT = 200
 
 
@@ -64,12 +67,8 @@ async def async_logbook(
     event_types = async_determine_event_types(home.hass, wanted, None)
     processor = EventProcessor(home.hass, event_types, wanted, timestamp=True)
     await async_catch_up(home, None, window.end.timestamp())
-
-    def read(session: Session) -> tuple[Window, list[dict[str, Any]]]:
-        covered = Window(_affordable_start(home, session, window, wanted), window.end)
-        return covered, processor.get_events(covered.start, covered.end)[::-1]
-
-    covered, rows = await async_query(home, read)
+    start = await async_query(home, lambda s: _affordable_start(home, s, window, wanted))
+    rows = await async_in_query_thread(home, lambda: processor.get_events(start, window.end)[::-1])
     if not home.scope.is_everything:
         rows = [row async for batch in slices(rows) for row in batch if _is_visible(home, row)]
     users = {user.id: user.name for user in await home.hass.auth.async_get_users()}
@@ -78,7 +77,7 @@ async def async_logbook(
         async for batch in slices(rows[offset : offset + limit], 20)
         for row in batch
     ]
-    return Logbook(covered, Page(entries, len(rows), offset))
+    return Logbook(Window(start, window.end), Page(entries, len(rows), offset))
 
 
 def _affordable_start(
@@ -90,11 +89,11 @@ def _affordable_start(
         statement = select(time).where(time.between(start, end), *conditions)
         return session.scalar(statement.order_by(time.desc()).offset(rows).limit(1)) or start
 
-    times = [nth_newest(Events.time_fired_ts, MAX_ROWS)]
+    times = [nth_newest(Events.time_fired_ts, MAX_EVENTS)]
     if entity_ids is None:
         times.append(nth_newest(States.last_updated_ts, MAX_ROWS))
     else:
-        share = max(MAX_ROWS // len(entity_ids), 500)
+        share = max(MAX_ROWS // len(entity_ids), _FEWEST_ROWS)
         keys = metadata_ids(home, session, entity_ids).values()
         times += (nth_newest(States.last_updated_ts, share, States.metadata_id == k) for k in keys)
     return dt_util.utc_from_timestamp(max(times)) if max(times) > start else window.start
@@ -110,7 +109,7 @@ def _is_visible(home: Home, row: Mapping[str, Any]) -> bool:
 def _entry(home: Home, row: Mapping[str, Any], users: Mapping[str, str | None]) -> LogbookEntry:
     entity_id, user_id = row.get("entity_id"), row.get("context_user_id")
     if "state" in row and "message" not in row:
-        what = home.redact.state(str(entity_id), row["state"])
+        what = in_local_time(home.redact.state(str(entity_id), row["state"]))
         what += "".join(f" {value}" for value in row.get("attributes", {}).values())
     else:
         what = str(row.get("message") or "")
@@ -127,13 +126,11 @@ def _entry(home: Home, row: Mapping[str, Any], users: Mapping[str, str | None]) 
 
 def _cause(home: Home, row: Mapping[str, Any]) -> str:
     entity_id = row.get("context_entity_id")
-    if entity_id and home.can_see(entity_id):
+    if entity_id and home.can_see(entity_id) and entity_id != row.get("entity_id"):
         if "context_state" in row:
             state = home.redact.state(entity_id, row["context_state"] or "")
-            return "" if entity_id == row.get("entity_id") else f"{entity_id} became {state}"
+            return f"{entity_id} became {in_local_time(state)}"
         source = row.get("context_source")
-        if entity_id == row.get("entity_id"):
-            return ""
         return f"{entity_id}, triggered by {source}" if source else str(entity_id)
     if "context_service" in row:
         return f"action {row['context_domain']}.{row['context_service']}"

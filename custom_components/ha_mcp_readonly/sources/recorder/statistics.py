@@ -17,7 +17,7 @@ from sqlalchemy.orm import Session
 from ...answers.errors import BadArgumentError
 from ...answers.times import Window
 from ..home import Home
-from .database import async_query
+from .database import async_in_query_thread, async_query
 
 MAX_ROWS = 250_000
 HOUR, FIVE_MINUTES = 3600, 300
@@ -215,7 +215,7 @@ async def async_growth(
 
 async def async_statistic_faults(home: Home) -> list[StatisticFault]:
     """Run the validation behind Developer tools > Statistics, without raising its repairs."""
-    found = await async_query(home, lambda _session: statistics.validate_statistics(home.hass))
+    found = await async_in_query_thread(home, lambda: statistics.validate_statistics(home.hass))
     return [
         StatisticFault(statistic_id, issue.type, home.safe_data(issue.data or {}))
         for statistic_id, issues in sorted(found.items())

@@ -1,10 +1,13 @@
 """What a summary of an entity's history needs to know about the entity as it is now."""
 
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 
 from homeassistant.components.recorder.const import ALL_DOMAIN_EXCLUDE_ATTRS
 from homeassistant.const import MATCH_ALL
 
+from ...answers.times import format_time
 from ..entities import find_card
 from ..home import Home
 from ..matching import squash
@@ -54,6 +57,19 @@ def subject_of(home: Home, entity_id: str) -> Subject:
         attributes=tuple(map(str, attributes)),
         unrecorded=frozenset({*unrecorded, *ALL_DOMAIN_EXCLUDE_ATTRS}),
     )
+
+
+def in_local_time(state: str) -> str:
+    """Rewrite a state that is a time in UTC, as a button's is, in the home's time zone."""
+    if state.endswith("+00:00") and state[:1].isdigit():
+        with suppress(ValueError):
+            return format_time(datetime.fromisoformat(state))
+    return state
+
+
+def is_paused(home: Home) -> bool:
+    """Whether the `recorder.disable` action has stopped all recording."""
+    return not recorder_of(home).enabled
 
 
 def kept_days(home: Home) -> int:

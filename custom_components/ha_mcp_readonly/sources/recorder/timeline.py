@@ -1,6 +1,7 @@
 """The states of entities over a window, in a form lean enough for a quarter million rows."""
 
 from array import array
+from bisect import bisect_left
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import cache
@@ -120,7 +121,7 @@ def _read(
     while batch := result.fetchmany(_BATCH):
         count += len(batch)
         for time, recorded in batch:
-            if (state := recorded or (REMOVED if recorded is None else "")) == later:
+            if (state := REMOVED if recorded is None else recorded) == later:
                 times[-1] = time
             else:
                 times.append(time)
@@ -148,6 +149,9 @@ def _add_present(timeline: Timeline, state: State, start: float, end: float) -> 
         # With `force_update`, or after a restart, the state is older than it says.
         if len(states) == 1 and since < times[0]:
             times[0], timeline.cut = since, False
-    elif not times or since > times[-1]:
+        return
+    kept = bisect_left(times, since)
+    del times[kept:], states[kept:]
+    if states[-1:] != [state.state]:
         times.append(since)
         states.append(state.state)

@@ -1,0 +1,120 @@
+"""get_changes on the real recorder and registries."""
+
+import os
+
+from homeassistant.components.recorder import get_instance
+from homeassistant.components.recorder.db_schema import RecorderRuns
+from homeassistant.const import __version__
+from homeassistant.helpers import entity_registry as er
+from homeassistant.helpers.recorder import session_scope
+from homeassistant.setup import async_setup_component
+from homeassistant.util import dt as dt_util
+
+from tests.past import ago, record
+
+
+def column(answer, part, field="entity_id"):
+    return [row.get(field) for row in answer.get(part, {"items": []})["items"]]
+
+
+async def test_down_recovered_and_flaky_are_told_apart(recorder_mock, hass, ask):
+    pasts = {
+        "light.down": [(30, "on"), (5, "unavailable")],
+        "light.back": [(30, "unavailable"), (5, "on")],
+        "light.flaky": [(30, "on"), (9, "unavailable"), (8, "on"), (7, "unavailable"), (6, "on")],
+        "light.long_dead": [(30, "unavailable")],
+        "light.fine": [(30, "on"), (5, "off")],
+    }
+    for entity_id, states in pasts.items():
+        await record(hass, entity_id, [(ago(hours=hours), state) for hours, state in states])
+    # As at a restart, which makes every state look new.
+    hass.states.async_remove("light.long_dead")
+    hass.states.async_set("light.long_dead", "unavailable")
+
+    answer = await ask.json("get_changes")
+
+    assert column(answer, "went_down") == ["light.down"]
+    assert column(answer, "recovered") == ["light.back"]
+    back = dt_util.parse_datetime(column(answer, "recovered", "at")[0])
+    assert round((dt_util.utcnow() - back).total_seconds() / 3600) == 5
+    assert column(answer, "dropped_out_and_came_back", "outages") == [2]
+    assert answer["busiest"]["items"][0] == {"entity_id": "light.flaky", "changes": 4, "updates": 4}
+
+
+async def test_a_dead_device_is_one_row(recorder_mock, hass, ask, build):
+    device = build.device("Hub")
+    for number in range(3):
+        build.entity(f"sensor.hub_{number}", f"Hub {number}", device_id=device)
+        hass.states.async_set(f"sensor.hub_{number}", "unavailable")
+
+    answer = await ask.json("get_changes")
+
+    assert column(answer, "went_down", "more_of_its_device") == [2]
+    assert sorted(column(answer, "added", "name")) == ["Hub", "acme"]
+
+
+async def test_edits_come_from_registries_and_files(hass, ask, build, config_dir):
+    for name in ("kept", "renamed", "deleted"):
+        build.entity(f"light.{name}", name)
+    (config_dir / "configuration.yaml").write_text("script: !include scripts.yaml\n")
+    (config_dir / "scripts.yaml").write_text("{}\n")
+    (config_dir / ".HA_VERSION").write_text(__version__)
+    since = dt_util.utcnow()
+    for name, seconds in (("configuration.yaml", -9), ("scripts.yaml", 1), (".HA_VERSION", 1)):
+        os.utime(config_dir / name, (since.timestamp() + seconds,) * 2)
+    er.async_get(hass).async_update_entity("light.renamed", name="New")
+    er.async_get(hass).async_remove("light.deleted")
+    build.entity("light.new", "New")
+
+    answer = await ask.json("get_changes", since=since.isoformat())
+
+    assert column(answer, "edited", "name") == ["scripts.yaml", "light.renamed"]
+    assert column(answer, "removed", "name") == ["light.deleted"]
+    assert column(answer, "added", "name") == ["light.new"]
+    assert column(answer, "upgrades", "version") == [__version__]
+    # No recorder is set up here, which must not read as "nothing went down".
+    assert "went down" not in answer["nothing"]
+    assert "Could not read restarts, availability" in answer["notes"][0]
+
+
+async def test_restarts_crashes_and_upgrades(recorder_mock, hass, ask):
+    def add_runs():
+        with session_scope(hass=hass) as session:
+            crash = ago(hours=5)
+            session.add(RecorderRuns(start=ago(days=3), end=crash, closed_incorrect=True))
+            session.add(RecorderRuns(start=crash, end=ago(hours=1)))
+
+    await get_instance(hass).async_add_executor_job(add_runs)
+    versions = [
+        (ago(hours=30), "on", {"installed_version": "1.0"}),
+        (ago(hours=3), "unavailable", {}),
+        (ago(hours=2), "off", {"installed_version": "1.1"}),
+    ]
+    await record(hass, "update.hub", versions)
+
+    answer = await ask.json("get_changes")
+
+    clean, crashed = answer["restarts"]["items"]
+    assert (round(clean["down_for"] / 3600), clean["after_a_crash"]) == (1, False)
+    assert crashed["after_a_crash"]
+    assert [(u["what"], u["was"], u["version"]) for u in answer["upgrades"]["items"]] == [
+        ("update.hub", "1.0", "1.1")
+    ]
+
+
+async def test_runs_are_counted_beyond_the_stored_traces(recorder_mock, hass, ask):
+    trigger = {"trigger": "event", "event_type": "go"}
+    automations = [
+        {"id": "a", "alias": "Good", "triggers": trigger, "actions": []},
+        {"id": "b", "alias": "Bad", "triggers": trigger, "actions": {"action": "no.such"}},
+    ]
+    assert await async_setup_component(hass, "automation", {"automation": automations})
+    for _ in range(7):
+        hass.bus.async_fire("go")
+        await hass.async_block_till_done()
+
+    answer = await ask.json("get_changes", since="this start")
+
+    assert column(answer, "ran", "times") == [7, 7]
+    assert column(answer, "failed") == ["automation.bad"]
+    assert "no.such" in column(answer, "failed", "error")[0]

@@ -1,0 +1,110 @@
+"""get_logbook on the real recorder and automation engine."""
+
+import pytest
+from homeassistant.core import Context
+from homeassistant.setup import async_setup_component
+
+from custom_components.ha_mcp_readonly.sources.recorder import logbook
+from tests.past import ago, record
+
+LAMP_ON = {
+    "id": "lamp",
+    "alias": "Lamp on",
+    "triggers": {"trigger": "state", "entity_id": "binary_sensor.motion", "to": "on"},
+    "actions": {"action": "input_boolean.turn_on", "target": {"entity_id": "input_boolean.lamp"}},
+}
+
+
+@pytest.fixture(autouse=True)
+async def home(recorder_mock, hass, build):
+    build.entity("binary_sensor.motion", "Motion", "off", area_id=build.area("Hall"))
+    config = {
+        "automation": LAMP_ON,
+        "input_boolean": {"lamp": {}},
+        "input_text": {"gate": {"mode": "password", "initial": "tulip"}},
+    }
+    for domain in ("logbook", *config):
+        assert await async_setup_component(hass, domain, config)
+
+
+async def entries(ask, **arguments):
+    return (await ask.json("get_logbook", **arguments))["entries"]["items"]
+
+
+async def move(hass):
+    hass.states.async_set("binary_sensor.motion", "on")
+    await hass.async_block_till_done()
+
+
+async def test_entries_name_the_automation_or_the_user(hass, ask, hass_admin_user):
+    await move(hass)
+    context = Context(user_id=hass_admin_user.id)
+    data = {"entity_id": "input_boolean.lamp"}
+    await hass.services.async_call("input_boolean", "turn_off", data, True, context)
+
+    off, on = await entries(ask, entity_id="input_boolean.lamp")
+
+    assert (off["what"], off["cause"]) == ("off", "action input_boolean.turn_off")
+    assert off["user"] == hass_admin_user.name
+    assert on["cause"] == "automation.lamp_on, triggered by state of binary_sensor.motion"
+
+
+async def test_an_area_gives_its_own_entities_and_an_empty_one_not_the_whole_home(hass, ask, build):
+    build.area("Loft")
+    await move(hass)
+
+    assert [each["subject"] for each in await entries(ask, area="hall")] == ["binary_sensor.motion"]
+    assert "entries" not in await ask.json("get_logbook", area="Loft")
+
+
+@pytest.mark.parametrize("recorder_config", [{"exclude": {"entities": ["light.private"]}}])
+async def test_quiet_unrecorded_measured_and_missing_are_told_apart(hass, ask):
+    hass.states.async_set("light.private", "on")
+    hass.states.async_set("sensor.power", "5", {"unit_of_measurement": "W"})
+    await move(hass)
+
+    assert "Quiet" in await ask("get_logbook", entity_id="input_text.gate")
+    assert "Not recorded" in await ask("get_logbook", entity_id="light.private")
+    measured = await ask("get_logbook", entity_id="sensor.power")
+    assert "get_history has sensor.power" in measured
+    assert "motion" not in measured
+    assert "No entity matches" in await ask.error("get_logbook", entity_id="light.nowhere")
+
+
+async def test_a_hidden_entity_is_neither_subject_nor_cause(hass, ask, build):
+    build.entity("binary_sensor.motion", "Motion", "off", labels={build.label("Private")})
+    await move(hass)
+
+    text = await ask.as_caller(hidden_labels=["private"])("get_logbook")
+
+    assert "input_boolean.lamp | on" in text
+    assert "motion" not in text.lower()
+
+
+async def test_past_passwords_are_masked(hass, ask):
+    for value in ("daisy", "poppy"):
+        data = {"entity_id": "input_text.gate", "value": value}
+        await hass.services.async_call("input_text", "set_value", data, blocking=True)
+
+    assert [each["what"] for each in await entries(ask)] == ["[redacted]"] * 2
+
+
+@pytest.mark.parametrize("arguments", [{}, {"entity_id": "light.busy"}])
+async def test_a_crowded_window_is_narrowed_to_its_end(hass, ask, monkeypatch, arguments):
+    monkeypatch.setattr(logbook, "MAX_ROWS", 60)
+    monkeypatch.setattr(logbook, "_FEWEST_ROWS", 1)
+    await record(hass, "light.busy", [(ago(minutes=100 - n), f"s{n}") for n in range(100)])
+
+    answer = await ask.json("get_logbook", **arguments)
+
+    assert "Too many rows" in answer["notes"][0]
+    assert answer["entries"]["items"][0]["what"] == "s99"
+    assert 50 < answer["entries"]["total"] <= 60
+
+
+async def test_a_state_that_is_a_time_is_local(hass, ask):
+    await record(hass, "button.bell", [(ago(hours=2), "unknown")])
+    await record(hass, "button.bell", [(ago(hours=1), "2025-07-01T10:00:00.123+00:00")])
+
+    for tool in ("get_logbook", "get_history"):
+        assert "| 2025-07-01T12:00:00+02:00" in await ask(tool, entity_id="button.bell")

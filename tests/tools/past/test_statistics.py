@@ -1,0 +1,213 @@
+"""get_statistics and get_energy on the real recorder."""
+
+from datetime import timedelta
+
+import pytest
+from homeassistant.components.energy.data import async_get_manager
+from homeassistant.components.recorder import get_instance
+from homeassistant.components.recorder.db_schema import StatisticsShortTerm
+from homeassistant.components.recorder.models import StatisticMeanType
+from homeassistant.components.recorder.statistics import get_metadata
+from homeassistant.helpers.recorder import session_scope
+from homeassistant.setup import async_setup_component
+
+from custom_components.ha_mcp_readonly.sources.recorder import statistics
+from tests.past import at, import_hours, meter
+
+JULY_2 = {"start": "2025-07-02", "end": "2025-07-02"}
+
+
+async def series(ask, statistic_id, **arguments):
+    return (await ask.json("get_statistics", entity_id=statistic_id, **arguments))["statistics"][0]
+
+
+def changes(found):
+    return [(row["start"], row["change"]) for row in found["periods"]["items"]]
+
+
+async def add_five_minutes(hass, statistic_id, start, sums):
+    def add():
+        key = get_metadata(hass, statistic_ids={statistic_id})[statistic_id][0]
+        with session_scope(hass=hass) as session:
+            for step, total in enumerate(sums):
+                time = (at(start) + timedelta(minutes=5 * step)).timestamp()
+                session.add(StatisticsShortTerm(metadata_id=key, start_ts=time, sum=total))
+
+    await get_instance(hass).async_add_executor_job(add)
+
+
+async def test_a_meter_gives_use_per_day_and_not_its_running_sum(recorder_mock, hass, ask):
+    day = [None] * 23
+    rows = [{"sum": 100}, *day, {"sum": 104}, *day, {"sum": 111}]
+    await import_hours(hass, "sensor.grid", "2025-07-01T23:00", rows)
+
+    grid = await series(ask, "sensor.grid", start="2025-07-02", end="2025-07-03", period="Daily")
+
+    assert changes(grid) == [("2025-07-02", 4), ("2025-07-03", 7)]
+    assert grid["totals"] == {"change": 11, "unit": "kWh"}
+
+
+async def test_days_follow_the_clock_change(recorder_mock, hass, ask):
+    await import_hours(hass, "sensor.grid", "2025-10-24T00:00", meter(24 * 5, 1))
+
+    grid = await series(ask, "sensor.grid", start="2025-10-25T06:00", end="2025-10-27")
+
+    assert changes(grid) == [("2025-10-25", 18), ("2025-10-26", 25), ("2025-10-27", 24)]
+    assert [row["partial"] for row in grid["periods"]["items"]] == [True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("period", "expected"),
+    [
+        ("week", [("2024-12-23", 24), ("2024-12-30", 72)]),
+        ("month", [("2024-12-01", 72), ("2025-01-01", 24)]),
+        ("year", [("2024-01-01", 72), ("2025-01-01", 24)]),
+    ],
+)
+async def test_longer_periods_follow_the_calendar(recorder_mock, hass, ask, period, expected):
+    await import_hours(hass, "sensor.grid", "2024-12-29T00:00", meter(96, 1))
+
+    grid = await series(ask, "sensor.grid", start="1980-01-01", end="2025-06-01", period=period)
+
+    assert changes(grid) == expected
+
+
+async def test_the_hour_in_progress_comes_from_five_minute_rows(recorder_mock, hass, ask):
+    await import_hours(hass, "sensor.grid", "2025-07-01T23:00", [{"sum": 500}, {"sum": 502}])
+    await add_five_minutes(hass, "sensor.grid", "2025-07-02T01:00", [502.5, 503])
+
+    hourly = await series(ask, "sensor.grid", **JULY_2)
+    fine = await series(ask, "sensor.grid", period="5minute", **JULY_2)
+
+    assert [change for _, change in changes(hourly)] == [2, 1]
+    assert [change for _, change in changes(fine)] == [0.5, 0.5]
+
+
+async def test_values_are_in_the_unit_that_the_sensor_shows(recorder_mock, hass, ask):
+    rows = [{"mean": 0, "min": -10, "max": 5}, {"mean": 20, "min": 10, "max": 100}]
+    await import_hours(hass, "sensor.oven", "2025-07-02T08:00", rows, "°C", "temperature")
+    hass.states.async_set("sensor.oven", "70", {"unit_of_measurement": "°F"})
+
+    assert (await series(ask, "oven", **JULY_2))["totals"] == {
+        "mean": 50,
+        "min": 14,
+        "min_at": "2025-07-02T08:00:00+02:00",
+        "max": 212,
+        "max_at": "2025-07-02T09:00:00+02:00",
+        "unit": "°F",
+    }
+
+
+async def test_the_mean_of_directions_goes_round_the_circle(recorder_mock, hass, ask):
+    rows = [{"mean": 350}, {"mean": 20}]
+    circular = {"mean_type": StatisticMeanType.CIRCULAR}
+    await import_hours(hass, "sensor.wind", "2025-07-02T08:00", rows, "°", None, **circular)
+
+    assert (await series(ask, "sensor.wind", **JULY_2))["totals"]["mean"] == 5
+
+
+async def test_an_imported_statistic_is_found_by_name_but_not_by_a_limited_caller(
+    recorder_mock, hass, ask
+):
+    await import_hours(hass, "utility:gas", "2025-07-02T00:00", meter(3, 2), name="Gas bill")
+
+    assert (await series(ask, "gas bill", **JULY_2))["totals"]["change"] == 6
+    limited = ask.as_caller(exposed_only=True)
+    assert "No entity" in await limited.error("get_statistics", entity_id="utility:gas")
+
+
+async def test_no_statistics_and_none_in_the_window_are_told_apart(recorder_mock, hass, ask):
+    hass.states.async_set("light.hall", "on")
+    await import_hours(hass, "sensor.grid", "2025-07-02T00:00", meter(3, 2))
+
+    assert "get_history has" in await ask.error("get_statistics", entity_id="light.hall")
+    assert "No statistics in this window." in await ask("get_statistics", entity_id="sensor.grid")
+
+
+async def test_too_many_rows_are_refused_before_they_are_read(
+    recorder_mock, hass, ask, monkeypatch
+):
+    monkeypatch.setattr(statistics, "MAX_ROWS", 40)
+    await import_hours(hass, "sensor.grid", "2025-07-01T00:00", meter(48, 1))
+
+    refusal = await ask.error("get_statistics", entity_id="sensor.grid", start="2025-01-01")
+
+    assert "a shorter window" in refusal
+    assert (await series(ask, "sensor.grid", **JULY_2))["totals"]["change"] == 24
+
+
+@pytest.fixture
+async def dashboard(recorder_mock, hass):
+    assert await async_setup_component(hass, "energy", {})
+    start = "2025-07-01T00:00"
+    hourly = {"in": 1, "out": 0.25, "solar": 0.5, "drain": 0.125, "charge": 0.25}
+    for name, each in (hourly | {"kitchen": 0.5, "oven": 0.25}).items():
+        await import_hours(hass, f"meter:{name}", start, meter(72, each))
+    await import_hours(hass, "sensor.car", start, meter(72, 375), "Wh")
+    await import_hours(hass, "meter:cost", start, meter(72, 0.3), "EUR", None)
+    await import_hours(hass, "meter:refund", start, meter(72, 0.05), "EUR", None)
+    await import_hours(hass, "meter:gas", start, meter(72, 0.1), "m³", "volume")
+    unpriced = {"entity_energy_price": None, "number_energy_price": None}
+    grid = {
+        "type": "grid",
+        "stat_energy_from": "meter:in",
+        "stat_energy_to": "meter:out",
+        "stat_cost": "meter:cost",
+        "stat_compensation": "meter:refund",
+        "entity_energy_price_export": None,
+        "number_energy_price_export": None,
+    }
+    settings = {
+        "energy_sources": [
+            grid | unpriced,
+            {"type": "solar", "stat_energy_from": "meter:solar"},
+            {
+                "type": "battery",
+                "stat_energy_from": "meter:drain",
+                "stat_energy_to": "meter:charge",
+            },
+            {"type": "gas", "stat_energy_from": "meter:gas", "stat_cost": None} | unpriced,
+        ],
+        "device_consumption": [
+            {"stat_consumption": "meter:oven", "included_in_stat": "meter:kitchen"},
+            {"stat_consumption": "sensor.car"},
+            {"stat_consumption": "meter:kitchen", "name": "Kitchen circuit"},
+        ],
+    }
+    await (await async_get_manager(hass)).async_update(settings)
+
+
+async def test_energy_adds_up_as_the_dashboard_does(dashboard, ask):
+    energy = await ask.json("get_energy", **JULY_2)
+
+    assert energy["electricity_used_kwh"] == 24 * (1 - 0.25 + 0.5 + 0.125 - 0.25)
+    assert energy["net_cost"] == pytest.approx(24 * (0.3 - 0.05))
+    consumers = [(row["statistic_id"], row["amount"]) for row in energy["top_consumers"]["items"]]
+    assert consumers == [("meter:kitchen", 12), ("sensor.car", 9), ("meter:oven", 6)]
+    assert energy["not_on_device_meters_kwh"] == 27 - 12 - 9
+    assert (energy["sources"][-1]["amount"], energy["sources"][-1]["unit"]) == (2.4, "m³")
+    assert "No cost is tracked for meter:gas." in energy["notes"]
+    assert energy["faults"] == [{"statistic_id": "sensor.car", "fault": "entity not defined"}]
+
+
+async def test_energy_without_statistics_is_not_zero(dashboard, ask):
+    energy = await ask.json("get_energy", start="2025-09-01", end="2025-09-01")
+
+    assert not {"electricity_used_kwh", "net_cost"} & energy.keys()
+    assert "No statistics in this window" in energy["notes"][0]
+
+
+async def test_energy_has_no_totals_when_a_meter_is_hidden(dashboard, ask, build):
+    build.entity("sensor.car", "Car", "5", labels={build.label("Private")})
+
+    text = await ask.as_caller(hidden_labels=["private"])("get_energy", **JULY_2)
+
+    assert "car" not in text.lower()
+    assert "not_on_device" not in text
+    assert "No totals" in text
+
+
+async def test_energy_that_is_absent_or_empty_says_which(recorder_mock, hass, ask):
+    assert "needs the energy integration" in await ask.error("get_energy")
+    assert await async_setup_component(hass, "energy", {})
+    assert "no meters set up" in await ask("get_energy")
