@@ -1,6 +1,8 @@
 """Set-up, unload, and the stored format."""
 
 import json
+import subprocess
+import sys
 
 from homeassistant import config_entries
 from homeassistant.setup import async_setup_component
@@ -74,3 +76,12 @@ async def test_a_removed_entry_answers_nothing(hass, entry, admin):
     assert await admin.status() == 200
     await hass.config_entries.async_remove(entry.entry_id)
     assert await admin.status() == 404
+
+
+def test_loading_the_integration_leaves_the_sdk_unimported(pytestconfig):
+    modules = ", ".join(
+        f"custom_components.{DOMAIN}.{name}" for name in ("config_flow", "sensor", "diagnostics")
+    )
+    script = f"import sys, homeassistant, {modules}; print('mcp' in sys.modules)"
+    output = subprocess.check_output([sys.executable, "-c", script], cwd=pytestconfig.rootpath)
+    assert output.strip() == b"False"

@@ -210,4 +210,5 @@ async def test_the_rest_routes_keep_to_their_openapi_document(home, tmp_path):
         cwd=tmp_path,
         stdin=subprocess.DEVNULL,
     )
-    assert "Traceback" not in home.log()[before:]
+    # Not any traceback: aiohttp logs its own for a probe with a NUL in a header.
+    assert "/custom_components/ha_mcp_readonly/" not in home.log()[before:]

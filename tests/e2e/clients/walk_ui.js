@@ -64,13 +64,16 @@ async function makeAndDeleteKey() {
 async function pressButton() {
   await page.locator("ha-config-entry-device-row").getByRole("listitem").click();
   await button("Press").click();
-  const sensor = page.locator("hui-sensor-entity-row", { hasText: "Last snapshot" });
-  await sensor.getByText(/\b(ago|now)\b/i).waitFor();
-  await look("device", "Last request");
+  // The only time on the page is that of the snapshot, once it is written.
+  await page.locator("hui-sensor-entity-row hui-timestamp-display").waitFor({ state: "attached" });
+  await look("device", "Last snapshot");
 }
 
 async function runAction() {
-  await page.goto(`${url}/_my_redirect/developer_call_service?service=${DOMAIN}.generate_context`);
+  // The page has moved, and the redirect from its old address drops the query.
+  await page.goto(`${url}/developer-tools/action`);
+  await button("Perform action").waitFor();
+  await page.goto(`${page.url()}?service=${DOMAIN}.generate_context`);
   await look("action", "Which sections to write");
   await button("Perform action").click();
   await look("response", "output_sha256");
