@@ -6,15 +6,20 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime
 
+import astral.sun  # type: ignore[import-untyped]
 from homeassistant.const import MATCH_ALL
 from homeassistant.core import Context, State, valid_entity_id
+from homeassistant.helpers.sun import get_astral_observer
 from homeassistant.util import dt as dt_util
 
 from ..answers.times import Window
 from .home import Home
+from .pacing import slices
+from .recorder.database import recorder_of
 from .recorder.timeline import REMOVED
-from .recorder.updates import Update, Updates, async_updates
+from .recorder.updates import MAX_ROWS, Update, Updates, async_updates
 
+_SUN = "sun.sun"
 _NEVER_RECORDED = frozenset({"attribution", "restored", "supported_features"})
 _ALWAYS_RECORDED = frozenset(
     {"device_class", "state_class", "unit_of_measurement", "friendly_name"}
@@ -42,6 +47,24 @@ class Track:
         index = bisect_right(self.times, at)
         return self.states[index - 1] if index else None
 
+    def onset(self, at: datetime) -> State | None:
+        """Return the first update with the value in force at a moment, looking past restarts."""
+        first = current = self.state_at(at)
+        for state in filter(None, reversed(self.states[: bisect_right(self.times, at)])):
+            if current is None or state.state != current.state:
+                break
+            first = state
+        return first
+
+    def covers(self, at: datetime) -> bool:
+        """Tell whether the state at a moment is known."""
+        return self.known_from is None or at >= self.known_from
+
+    def states_in(self, window: Window) -> list[State]:
+        """Return the states that were in force during a window."""
+        first, last = (bisect_right(self.times, at) for at in (window.start, window.end))
+        return list(filter(None, self.states[max(first - 1, 0) : last]))
+
     def is_live(self, state: State | None) -> bool:
         """Tell whether a state is the present one, which has all its attributes."""
         return state is self.present
@@ -54,20 +77,36 @@ def is_readable(home: Home, entity_id: str) -> bool:
     return home.hass.states.get(entity_id) is not None and home.can_see(entity_id)
 
 
-async def async_tracks(home: Home, entity_ids: Collection[str], window: Window) -> dict[str, Track]:
+async def async_tracks(
+    home: Home, entity_ids: Collection[str], window: Window, max_rows: int = MAX_ROWS
+) -> dict[str, Track]:
     """Return a track for each id. Without a recorder, only present states are known."""
     visible = [entity_id for entity_id in entity_ids if is_readable(home, entity_id)]
-    tracks = {entity_id: _start_track(home, entity_id) for entity_id in visible}
-    found = await async_updates(home, visible, window) if home.has("recorder") else {}
+    tracks = {
+        each: _start_track(home, each) async for batch in slices(visible, 20) for each in batch
+    }
+    found = (
+        await async_updates(home, visible, window, max_rows=max_rows)
+        if home.has("recorder")
+        else {}
+    )
+
+    restarted = recorder_of(home).recorder_runs_manager.recording_start if found else window.end
+    observer = get_astral_observer(home.hass)
 
     def fill() -> None:
         for entity_id, track in tracks.items():
+            if entity_id == _SUN and entity_id in found:
+                _restore_sun(track, found[entity_id], observer)
             _fill(track, found.get(entity_id), window)
+            _note_vanishing(track, restarted, window)
 
     await asyncio.to_thread(fill)
     never = datetime.max.replace(tzinfo=dt_util.UTC)
     return tracks | {
-        entity_id: Track(entity_id, known_from=never, gap=f"{entity_id} is missing or out of sight")
+        entity_id: Track(
+            entity_id, known_from=never, gap="an entity that it reads is missing or out of sight"
+        )
         for entity_id in entity_ids
         if entity_id not in tracks
     }
@@ -99,17 +138,39 @@ def _fill(track: Track, updates: Updates | None, window: Window) -> None:
         if row.appeared:
             track.appearances.add(index)
     if (present := track.present) and present.last_updated <= window.end:
-        if rows and rows[-1].time >= present.last_updated_timestamp:
-            track.states[-1] = (
-                present if rows[-1].time == present.last_updated_timestamp else track.states[-1]
-            )
-        else:
+        if not rows or rows[-1].time < present.last_updated_timestamp:
             track.times.append(present.last_updated)
             track.states.append(present)
+        elif rows[-1].time == present.last_updated_timestamp:
+            track.states[-1] = present
     if track.times and track.times[0] > window.start:
         track.known_from, track.gap = track.times[0], _gap(track.entity_id, updates)
     elif not track.times and present:
         track.known_from, track.gap = present.last_updated, _gap(track.entity_id, updates)
+
+
+def _restore_sun(track: Track, updates: Updates, observer: astral.Observer) -> None:
+    """The sun's position is not recorded, but its updates are, and it follows from their times."""
+
+    def placed(row: Update) -> Update:
+        elevation = round(astral.sun.elevation(observer, row.at), 2)
+        azimuth = round(astral.sun.azimuth(observer, row.at), 2)
+        return row._replace(
+            attributes={**row.attributes, "elevation": elevation, "azimuth": azimuth}
+        )
+
+    updates.before = updates.before and placed(updates.before)
+    updates.within = list(map(placed, updates.within))
+    if updates.recorded:
+        track.unrecorded -= {"elevation", "azimuth"}
+
+
+def _note_vanishing(track: Track, restarted: datetime, window: Window) -> None:
+    """An entity that does not come back after a restart leaves no record of its going."""
+    is_gone = track.present is None and track.states and track.states[-1] is not None
+    if is_gone and track.times[-1] < restarted <= window.end:
+        track.times.append(restarted)
+        track.states.append(None)
 
 
 def _state(entity_id: str, row: Update) -> State | None:

@@ -132,6 +132,11 @@ class Cases:
             *[{**source, **bounds}] * 4,
             {"entity_id": "sensor.t1", self.pick("above", "below"): "sensor.t2"},
             {"entity_id": "select.mode", "attribute": "level", "above": 1},
+            {
+                "entity_id": "sun.sun",
+                "attribute": "elevation",
+                self.pick("above", "below"): self.pick(-4, 0, 3),
+            },
         )
 
     def numeric_trigger(self):

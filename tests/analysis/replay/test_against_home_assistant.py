@@ -20,6 +20,7 @@ from pytest_homeassistant_custom_component.components.recorder.common import (
 from custom_components.ha_mcp_readonly.analysis.replay.binding import async_bind
 from custom_components.ha_mcp_readonly.analysis.replay.recorded import Replayer
 from custom_components.ha_mcp_readonly.answers.times import Window
+from custom_components.ha_mcp_readonly.sources.recorder.uptime import async_uptime
 from tests.analysis.replay.cases import LENGTH, NUMBERS, Cases
 from tests.analysis.replay.clock import run_until
 
@@ -33,6 +34,12 @@ def start(freezer, seed):
     start = datetime.fromisoformat(STARTS[seed])
     freezer.move_to(start - timedelta(seconds=0.5))
     return start
+
+
+@pytest.fixture
+def expected_lingering_timers():
+    """The sun integration keeps its timers for good."""
+    return True
 
 
 def write(hass, entity_id, state):
@@ -60,6 +67,7 @@ async def run_live(hass, freezer, cases, configs):
             suggested_object_id=entity_id[7:],
             original_device_class="temperature",
         )
+    assert await async_setup_component(hass, "sun", {})
     for zone in ("home", "work"):
         hass.states.async_set(f"zone.{zone}", "0", {"friendly_name": zone})
     for entity_id, state in first.items():
@@ -100,9 +108,10 @@ async def test_replay_names_the_same_runs(start, recorder_mock, hass, freezer, o
     await async_wait_recording_done(hass)
 
     home, window = await open_home(), Window(start + timedelta(seconds=1), dt_util.utcnow())
+    uptime = await async_uptime(home, window)
     replayer, wrong = Replayer(home, window), []
     for case, config in enumerate(configs):
-        replay = await replayer.async_replay(await async_bind(home, config))
+        replay = await replayer.async_replay(await async_bind(home, config), uptime)
         undecided = [each.why for each in replay.unknowns]
         undecided += [each.blocker.found for each in replay.attempts if each.is_undecided]
         replayed = {

@@ -1,5 +1,6 @@
 """Tie a definition to this home: registry ids, device shorthands, and HA's own rules."""
 
+import asyncio
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -28,12 +29,15 @@ _SWITCHED_STATES = {
     "is_on": "on",
     "is_off": "off",
 }
-_LABELS = ("alias", "note", "id", "conditions", "and", "or", "not", "condition", "variables")
+# The replay does not read these, so it does not matter if they are masked.
+_UNREAD = ("alias", "note", "variables", "device_id", "webhook_id", "event_data", "payload")
 
 
 async def async_bind(home: Home, config: Mapping[str, Any]) -> Logic:
     """Return the triggers and conditions of an automation, ready to be replayed."""
-    logic = Logic(triggers_of(config), conditions_of(config), config)
+    logic = await asyncio.to_thread(
+        lambda: Logic(triggers_of(config), conditions_of(config), config)
+    )
     _require_within(len(logic.parts), MOST_PARTS, "triggers and conditions")
     triggers = [await async_bind_part(home, part) for part in logic.triggers]
     conditions = [await async_bind_part(home, part) for part in logic.conditions]
@@ -54,7 +58,7 @@ async def async_bind_part(home: Home, part: Part) -> Part:
         entity_ids=tuple(entity_id_of(home, each) for each in part.entity_ids),
         children=tuple([await async_bind_part(home, child) for child in part.children]),
     )
-    settings = {key: value for key, value in part.options.items() if key not in _LABELS}
+    settings = {key: value for key, value in part.options.items() if key not in _UNREAD}
     if not part.children and any(is_masked(value) for _, value in leaves(settings)):
         return replace(part, obstacle="part of it is a secret or is hidden")
     if part.kind == "device":
@@ -87,6 +91,7 @@ async def _async_attach_rule(home: Home, part: Part) -> Part:
     # These reach HA's validators, which must never be handed a template to compile.
     if any(is_template_string(str(value)) for _, value in leaves([target, options])):
         return replace(part, obstacle="it has a template among its options")
+    await asyncio.sleep(0)  # Resolving a target can take a millisecond, and there may be hundreds.
     try:
         rule = await async_rule(home, part.kind, target, options, is_trigger=part.is_trigger)
     except vol.Invalid as err:

@@ -3,11 +3,14 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from itertools import product
+from time import monotonic
 from typing import Any
 
 import voluptuous as vol
 from homeassistant.helpers import config_validation as cv
 
+from ...answers.errors import BadArgumentError
 from ...sources.recorder.uptime import Span
 from .conditions import check_all
 from .conditions.check import Check, Occasion
@@ -18,6 +21,10 @@ from .triggers.findings import Finding, Firing
 from .values import Truth
 from .world import World
 
+MOST_FINDINGS = 150_000
+# A thread cannot be cancelled, so the replay keeps its own watch.
+_MOST_SECONDS = 10
+_TOO_MUCH = "That is too much to replay at once. Send a shorter window or fewer triggers."
 # How far back to look for a `for:` timer whose length is a template.
 _ASSUMED_PERIOD = timedelta(hours=6)
 
@@ -66,24 +73,28 @@ class Attempt:
 
 def replay_triggers(world: World, logic: Logic, spans: Sequence[Span]) -> list[Finding]:
     """Return what every trigger did. Between spans, triggers forget all, as on a restart."""
+    deadline = monotonic() + _MOST_SECONDS
     world.want(entity_id for part in logic.triggers for entity_id in part.entity_ids)
-    return [
-        finding
-        for span in spans
-        for trigger in logic.triggers
-        for finding in replay_trigger(world, trigger, span, logic.scope)
-    ]
+    findings: list[Finding] = []
+    for span, trigger in product(spans, logic.triggers):
+        findings += replay_trigger(world, trigger, span, logic.scope)
+        if len(findings) > MOST_FINDINGS or monotonic() > deadline:
+            raise BadArgumentError(_TOO_MUCH)
+    return findings
 
 
 def replay_conditions(world: World, logic: Logic, firings: Iterable[Firing]) -> list[Attempt]:
     """Return each firing, oldest first, with what the conditions made of it."""
-    return [
-        Attempt(firing, check_all(occasion_of(world, logic, firing), logic.conditions))
-        for firing in sorted(firings, key=lambda firing: firing.at)
-    ]
+    deadline, attempts = monotonic() + _MOST_SECONDS, []
+    for firing in sorted(firings, key=lambda firing: firing.at):
+        blocker = check_all(_occasion_of(world, logic, firing), logic.conditions)
+        attempts.append(Attempt(firing, blocker))
+        if monotonic() > deadline:
+            raise BadArgumentError(_TOO_MUCH)
+    return attempts
 
 
-def occasion_of(world: World, logic: Logic, firing: Firing) -> Occasion:
+def _occasion_of(world: World, logic: Logic, firing: Firing) -> Occasion:
     """Return the moment and the variables of the run that a firing starts."""
     part = firing.trigger
     trigger = {

@@ -12,7 +12,7 @@ from homeassistant.core import State
 from ...answers.errors import BadArgumentError, ToolError
 from ...answers.times import Window
 from ...sources.home import Home
-from ...sources.recorder.uptime import Span, async_uptime
+from ...sources.recorder.uptime import Span
 from ...sources.rules import observer
 from ...sources.templates.render import Moment, async_replay
 from ...sources.tracks import async_tracks
@@ -47,15 +47,20 @@ class Replayer:
         self.world = World(observer(home), home.runtime.settings.share_location)
         self._reads: dict[str, set[str]] = defaultdict(set)
 
-    async def async_replay(self, logic: Logic, spans: Sequence[Span] | None = None) -> Replay:
-        """Replay over some spans, or over all the time that Home Assistant was up."""
-        listening = await async_uptime(self._home, self.window) if spans is None else spans
-        found = await self.async_settle(lambda world: replay_triggers(world, logic, listening))
-        firings = [each for each in found if isinstance(each, Firing)]
+    async def async_replay(
+        self, logic: Logic, spans: Sequence[Span], since: datetime | None = None
+    ) -> Replay:
+        """Replay over some spans. What comes before `since` only sets timers going."""
+        start = since or self.window.start
+        found = await self.async_settle(lambda world: replay_triggers(world, logic, spans))
+        firings = [each for each in found if isinstance(each, Firing) and each.at >= start]
+        misses = [
+            each for each in found if isinstance(each, Miss) and (each.due or each.at) >= start
+        ]
         return Replay(
             await self.async_settle(lambda world: replay_conditions(world, logic, firings)),
-            sorted((each for each in found if isinstance(each, Miss)), key=lambda miss: miss.at),
-            [each for each in found if isinstance(each, Unknown)],
+            sorted(misses, key=lambda miss: miss.at),
+            [each for each in found if isinstance(each, Unknown) and each.until > start],
         )
 
     async def async_settle[T](self, reason: Callable[[World], T]) -> T:
@@ -79,25 +84,30 @@ class Replayer:
 
     async def _async_render(self) -> None:
         world = self.world
-        questions = sorted(world.wanted_renderings, key=lambda question: question.at)
-        world.wanted_renderings.clear()
+        questions, world.wanted_renderings = list(world.wanted_renderings), set()
         if len(questions) > _MOST_RENDERINGS:
-            self._give_up(questions, "its templates need too many renderings; shorten the window")
+            why = "its templates need too many renderings; shorten the window"
+            await asyncio.to_thread(self._give_up, questions, why)
             return
         # One rendering of each new template shows which histories all the others need.
         new = {each.source: each for each in questions if each.source not in self._reads}
-        for batch in (list(new.values()), questions):
-            if batch := [each for each in batch if each not in world.renderings]:
-                await self.async_load(*(e for reads in self._reads.values() for e in reads))
-                await self._async_render_batch(batch)
+        for batch in filter(None, (list(new.values()), questions)):
+            await self.async_load(*(each for reads in self._reads.values() for each in reads))
+            await self._async_render_batch(await asyncio.to_thread(self._unanswered, batch))
+
+    def _unanswered(self, questions: list[Question]) -> list[Question]:
+        left = (each for each in questions if each not in self.world.renderings)
+        return sorted(left, key=lambda question: question.at)
 
     async def _async_render_batch(self, questions: list[Question]) -> None:
-        sources = list(dict.fromkeys(question.source for question in questions))
+        if not (sources := list(dict.fromkeys(question.source for question in questions))):
+            return
         moments = await asyncio.to_thread(lambda: list(self._moments(questions, sources)))
         try:
             outcomes = await async_replay(self._home, sources, moments)
         except ToolError as err:
-            self._give_up(questions, f"its template could not be rendered: {err}")
+            why = f"its template could not be rendered: {err}"
+            await asyncio.to_thread(self._give_up, questions, why)
         else:
             await asyncio.to_thread(self._keep, questions, outcomes)
 

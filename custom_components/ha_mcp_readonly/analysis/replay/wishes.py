@@ -19,11 +19,6 @@ def limits(options: _Options) -> str:
     return " and ".join(f"{side} {options[side]}" for side in sides)
 
 
-def origin(options: _Options) -> str:
-    """Return the `from` or `not_from` of a state trigger."""
-    return _side(options, "from")
-
-
 def trigger_wish(trigger: Part) -> str:
     """Complete "it waits for ..."."""
     options = trigger.options
@@ -40,6 +35,13 @@ def condition_wish(condition: Part, entity_id: str | None = None) -> str:
     joiner = "or" if options.get("match") == "any" else "and"
     who = subject(entity_id or listing(condition.entity_ids, joiner), options.get("attribute"))
     return _CONDITIONS[condition.kind](condition, who) + _held(options)
+
+
+def wanted_and_found(wish: str, found: str) -> str:
+    """Return "wanted X to be on, and it was off", without naming X twice."""
+    who, was, rest = found.partition(" was ")
+    is_same = was and wish.startswith(f"{who} to be ") and " was " not in rest
+    return f"wanted {wish}, and {f'it was {rest}' if is_same else found}"
 
 
 def _side(options: _Options, key: str) -> str:

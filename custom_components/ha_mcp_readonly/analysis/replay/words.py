@@ -6,6 +6,9 @@ from typing import Any
 
 from homeassistant.util import dt as dt_util
 
+from ...answers.fit import clip
+from ...answers.times import format_duration
+
 _LONGEST_QUOTE = 160
 _MOST_NAMED = 6
 
@@ -17,14 +20,9 @@ def moment(at: datetime) -> str:
 
 
 def length(period: timedelta) -> str:
-    """Return a duration in its two largest units."""
-    seconds = round(abs(period.total_seconds()))
-    parts = []
-    for unit, size in (("d", 86400), ("h", 3600), ("min", 60), ("s", 1)):
-        count, seconds = divmod(seconds, size)
-        if count:
-            parts.append(f"{count} {unit}")
-    return " ".join(parts[:2]) or "under 1 s"
+    """Return a duration, to the second unless it is shorter."""
+    seconds = period.total_seconds()
+    return format_duration(timedelta(seconds=round(seconds)) if seconds >= 1 else period)
 
 
 def listing(items: Iterable[Any], joiner: str = "or") -> str:
@@ -39,8 +37,7 @@ def listing(items: Iterable[Any], joiner: str = "or") -> str:
 
 def quoted(text: str) -> str:
     """Return a template or a message on one line, cut to a readable length."""
-    line = " ".join(text.split())
-    return line if len(line) <= _LONGEST_QUOTE else f"{line[:_LONGEST_QUOTE]}…"
+    return clip(" ".join(text.split()), _LONGEST_QUOTE)
 
 
 def subject(entity_id: str, attribute: str | None) -> str:

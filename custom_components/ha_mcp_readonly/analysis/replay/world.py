@@ -8,7 +8,7 @@ from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
-from astral import Observer
+from astral import Observer  # type: ignore[import-untyped]
 from homeassistant.core import State
 from homeassistant.util import dt as dt_util
 
@@ -85,7 +85,7 @@ class World:
     def state(self, entity_id: str, at: datetime, attribute: str | None = None) -> State | None:
         """Return the state in force at a moment, provided that `attribute` of it is known."""
         track = self.track(entity_id)
-        if track.known_from is not None and at < track.known_from:
+        if not track.covers(at):
             raise UndecidedError(gap_in(track))
         state = track.state_at(at)
         if attribute in track.unrecorded and not track.is_live(state):

@@ -69,17 +69,20 @@ def _template(occasion: Occasion, condition: Part) -> Check:
         f"{entity_id} was {value_of(world.state(entity_id, at)) or 'missing'}"
         for entity_id in sorted(rendering.entities)
     ]
-    found = f"it gave {quoted(rendering.text) or 'nothing'}"
+    holds = rendering.text.lower() == "true"
+    found = "it was true" if holds else "it was not true"
     found += f" while {listing(inputs, 'and')}" if inputs else ""
-    return Check(Truth.of(rendering.text.lower() == "true"), condition, found)
+    return Check(Truth.of(holds), condition, found)
 
 
 def _trigger(occasion: Occasion, condition: Part) -> Check:
-    fired = occasion.scope.known.get("trigger", {}).get("id")
-    if fired is None:
+    fired = occasion.scope.known.get("trigger", {})
+    if "id" not in fired:
         raise UndecidedError("it is not known which trigger fired")
     wanted = [str(each) for each in as_list(condition.options["id"])]
-    return Check(Truth.of(fired in wanted), condition, f"the trigger's id was {fired}")
+    return Check(
+        Truth.of(fired["id"] in wanted), condition, f"trigger/{fired.get('idx')} had fired"
+    )
 
 
 _TESTS: dict[str, Callable[[Occasion, Part], Check]] = {

@@ -3,7 +3,7 @@
 from datetime import datetime, time, timedelta
 from typing import Any
 
-import astral.sun
+import astral.sun  # type: ignore[import-untyped]
 from homeassistant.const import WEEKDAYS
 from homeassistant.core import valid_entity_id
 from homeassistant.helpers import config_validation as cv

@@ -56,6 +56,8 @@ class Unknown:
 
 
 type Finding = Firing | Miss | Unknown
+# What it would fire, when it runs out, and what its trigger knows it by.
+type _Timer = tuple[Firing, datetime, Any]
 
 
 class Timers:
@@ -63,7 +65,7 @@ class Timers:
 
     def __init__(self) -> None:
         """Start with no timer running."""
-        self._running: list[tuple[Firing, datetime, Any]] = []
+        self._running: list[_Timer] = []
 
     def __bool__(self) -> bool:
         """Tell whether any timer runs."""
@@ -102,8 +104,9 @@ class Timers:
                 )
                 yield Miss(firing.at, firing.trigger, Shortfall.STILL_COUNTING, why, due)
 
-    def _take(self, chosen: Callable[[datetime, Any], bool]) -> list[tuple[Firing, datetime, Any]]:
-        taken, kept = [], []
+    def _take(self, chosen: Callable[[datetime, Any], bool]) -> list[_Timer]:
+        taken: list[_Timer] = []
+        kept: list[_Timer] = []
         for timer in self._running:
             (taken if chosen(timer[1], timer[2]) else kept).append(timer)
         self._running = kept

@@ -10,7 +10,7 @@ from ....sources.recorder.uptime import Span
 from ..parts import Part
 from ..scope import Scope
 from ..values import Reading, Truth, has_position, in_zone, read_number, value_of
-from ..wishes import limits, origin
+from ..wishes import limits
 from ..words import moment, subject
 from ..world import Change, UndecidedError, World
 from .findings import Finding, Firing, Miss, Shortfall, Timers, change_data, over_known_part
@@ -49,7 +49,8 @@ def state(world: World, trigger: Part, scope: Scope, entity: str, span: Span) ->
             period = scope.given(entity, trigger=data).period(world, options.get("for"), change.at)
             yield from timers.start(Firing(change.at, trigger, cause, data), period, (old, new))
         elif options.get("to") is not None:
-            why = f"{cause} at {moment(change.at)}, but the trigger wants it {origin(options)}"
+            key = "not_from" if "not_from" in options else "from"
+            why = f"{cause} at {moment(change.at)}, but the trigger's `{key}` rules that out"
             yield Miss(change.at, trigger, Shortfall.WRONG_ORIGIN, why)
     yield from timers.finish(span)
 

@@ -1,0 +1,97 @@
+"""A run that finished can still have come to nothing: a dead target, or someone undoing it."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from itertools import pairwise
+
+from homeassistant.const import STATE_UNAVAILABLE
+from homeassistant.core import State, valid_entity_id
+
+from ...sources.config.tree import as_mapping
+from ...sources.home import Home
+from ...sources.traces import Trace
+from ...sources.tracks import Track, async_tracks
+from ..replay.parts import entity_ids_in
+from ..replay.words import length, listing, moment
+from .causes import async_chain
+from .model import Cause, Explanation, until_now
+
+# Later than this, setting an entity back is a decision of its own and no fight.
+_SOON = timedelta(seconds=30)
+_MOST_TARGETS = 30
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """An action that a run called."""
+
+    at: datetime
+    action: str
+    entity_ids: tuple[str, ...]
+
+    def __str__(self) -> str:
+        targets = listing(self.entity_ids, "and")
+        return f"{self.action} on {targets}" if targets else self.action
+
+
+def calls_in(trace: Trace) -> list[Call]:
+    """Return the actions that a run called, with the entities that they named."""
+    return [
+        Call(
+            step.at,
+            f"{params.get('domain')}.{params.get('service')}",
+            tuple(
+                filter(
+                    valid_entity_id,
+                    entity_ids_in(as_mapping(params.get("target")).get("entity_id")),
+                )
+            ),
+        )
+        for step in trace.steps
+        if (params := as_mapping(step.result.get("params")))
+    ]
+
+
+async def async_aftermath(home: Home, trace: Trace) -> Explanation | None:
+    """Return why a finished run had no lasting effect, if history shows a reason."""
+    run = trace.run
+    first_calls = {each: call for call in reversed(calls_in(trace)) for each in call.entity_ids}
+    window = until_now(run.started, (run.finished or run.started) + _SOON)
+    tracks = await async_tracks(home, list(first_calls)[:_MOST_TARGETS], window)
+    ran = f"ran at {moment(run.started)} and finished"
+    for entity_id, track in tracks.items():
+        call = first_calls[entity_id]
+        state = track.state_at(call.at)
+        if track.covers(call.at) and (state is None or state.state == STATE_UNAVAILABLE):
+            fault = "was unavailable" if state else "did not exist"
+            return Explanation(
+                Cause.TARGET_UNAVAILABLE,
+                f"{ran}, but {call.action} could not reach {entity_id}, which {fault}",
+                next_step=f'diagnose_entity(entity_id="{entity_id}") says why.'
+                if state
+                else "Correct the target.",
+            )
+    for track in tracks.values():
+        if (reversal := _reversal(track, run.context_id)) is None:
+            continue
+        set_by_run, set_back = reversal
+        chain = await async_chain(home, set_back)
+        if rival := chain.first("automation") or chain.first("script"):
+            later = length(set_back.last_updated - set_by_run.last_updated)
+            return Explanation(
+                Cause.UNDONE,
+                f"{ran}, but {rival.name} set {track.entity_id} from {set_by_run.state} back to"
+                f" {set_back.state} {later} later",
+                next_step=f"If that is not meant, give {rival.name} a condition that rules it out.",
+            )
+    return None
+
+
+def _reversal(track: Track, context_id: str) -> tuple[State, State] | None:
+    """Return a change that the run made, and another's that took it back soon after."""
+    changes = [(a, b) for a, b in pairwise(track.states) if a and b and a.state != b.state]
+    for (before, ours), (_, theirs) in pairwise(changes):
+        is_back = theirs.state == before.state and theirs.last_updated - ours.last_updated <= _SOON
+        if is_back and ours.context.id == context_id != theirs.context.id:
+            return ours, theirs
+    return None

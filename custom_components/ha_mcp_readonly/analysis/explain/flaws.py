@@ -1,0 +1,103 @@
+"""The faults in the definition of one automation or script, each with its place."""
+
+import asyncio
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ...answers.records import Bare
+from ...sources.config.definition import Definition, DefinitionKind
+from ...sources.config.lookup import is_visible
+from ...sources.config.tree import KeyPath, format_path, place_at
+from ...sources.home import Home
+from ..faults import Routine, faults_between, faults_within
+from ..references.broken import fault_of
+from ..references.index import ReferenceIndex, Thing, async_reference_index
+from ..references.model import Certainty, Kind, Role
+from ..references.suggestions import async_suggestions
+from .model import Subject
+
+# Loops and fights are sought among the automations that are this closely tied to the subject.
+_MOST_NEIGHBOURS = 40
+_KINDS = (DefinitionKind.AUTOMATION, DefinitionKind.SCRIPT)
+
+
+@dataclass(frozen=True, slots=True)
+class Flaw:
+    """One fault."""
+
+    place: Bare[str | None]
+    problem: Bare[str]
+    remedy: Bare[str | None]
+
+
+async def async_flaws(home: Home, subject: Subject) -> list[Flaw]:
+    """Return broken references, dead branches, and the loops and fights that it is part of."""
+    index, definition = await async_reference_index(home), subject.definition
+    routines = [subject.routine]
+    for other in _neighbours(index, definition):
+        config = Subject.of(home, other).routine.config
+        routines.append(Routine(other.label, config, not index.things.is_off(other.label)))
+        await asyncio.sleep(0)
+    faults = await asyncio.to_thread(
+        lambda: faults_within(subject.routine) + faults_between(routines)
+    )
+    return await _async_broken(index, definition) + [
+        Flaw(_place(definition, fault.path), fault.problem, fault.remedy)
+        for fault in faults
+        if subject.entity_id in fault.entity_ids
+    ]
+
+
+def _place(definition: Definition, path: KeyPath) -> str | None:
+    place = (
+        None if definition.outdated else place_at(definition.expanded or definition.written, path)
+    )
+    return str(place) if place and place.line else format_path(path) or None
+
+
+async def _async_broken(index: ReferenceIndex, definition: Definition) -> list[Flaw]:
+    broken = {
+        Thing(reference.kind, reference.secret or reference.target): (reference, fault)
+        for reference in reversed(index.references(definition))
+        if reference.certainty is Certainty.CERTAIN and not reference.switched_off
+        if (fault := fault_of(index, reference))
+    }
+    near = await async_suggestions(
+        index, [thing for thing, (r, _) in broken.items() if not r.secret]
+    )
+    return [
+        Flaw(
+            _place(definition, reference.path),
+            f"The {thing.kind} {thing.id} is {fault}.",
+            f"Did you mean {near[thing]}?" if thing in near else None,
+        )
+        for thing, (reference, fault) in reversed(broken.items())
+    ]
+
+
+def _neighbours(index: ReferenceIndex, start: Definition) -> list[Definition]:
+    """Return what acts on or is triggered by the entities that it acts on, and so on outwards."""
+    found = {start: None}
+    queue = [start]
+    for definition in queue:
+        for other in _touching(index, definition):
+            if other not in found and other.kind in _KINDS and not other.error:
+                found[other] = None
+                queue.append(other)
+                if len(queue) > _MOST_NEIGHBOURS:
+                    return queue[1:]
+    return queue[1:]
+
+
+def _touching(index: ReferenceIndex, definition: Definition) -> Iterator[Definition]:
+    for reference in index.references(definition):
+        if reference.role is not Role.ACTION:
+            continue
+        if reference.target.startswith("script."):
+            called = index.configuration.get(reference.target)
+            yield from [called] if called and is_visible(index.home, called) else []
+        elif reference.kind is Kind.ENTITY:
+            uses = index.uses(Thing(Kind.ENTITY, reference.target))
+            yield from (
+                u.definition for u in uses if u.reference.role in (Role.ACTION, Role.TRIGGER)
+            )

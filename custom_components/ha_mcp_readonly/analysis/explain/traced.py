@@ -1,0 +1,249 @@
+"""What became of a run that Home Assistant traced."""
+
+import re
+from collections.abc import Sequence
+
+from homeassistant.helpers import config_validation as cv
+from homeassistant.util import dt as dt_util
+
+from ...sources.config.tree import as_mapping
+from ...sources.home import Home
+from ...sources.traces import Outcome, Run, Step, Trace, async_runs, async_trace
+from ..references.steps import Section, steps_in
+from ..replay.parts import parts_of
+from ..replay.wishes import trigger_wish
+from ..replay.words import length, listing, moment, quoted
+from ..traces import config_at
+from .aftermath import async_aftermath, calls_in
+from .model import Cause, Explanation, Subject, sentence
+from .traced_conditions import async_refusal, has_failed
+
+_OWN_CONDITION = re.compile(r"condition/\d+")
+_BRANCH_CONDITION = re.compile(r".*/(?:choose/(\d+)/conditions|if/condition)/\d+")
+_STEP = re.compile(r"(?:action|.*\b(?:sequence|then|else|default))/\d+")
+_MOST_BRANCHES = 4
+_ACTING = (
+    cv.SCRIPT_ACTION_ACTIVATE_SCENE,
+    cv.SCRIPT_ACTION_CALL_SERVICE,
+    cv.SCRIPT_ACTION_DEVICE_AUTOMATION,
+    cv.SCRIPT_ACTION_FIRE_EVENT,
+    cv.SCRIPT_ACTION_SET_CONVERSATION_RESPONSE,
+)
+
+
+async def async_explain_run(
+    home: Home, subject: Subject, run: Run, runs: Sequence[Run]
+) -> Explanation:
+    """Explain one run. `runs` are all of the subject's, newest first."""
+    trace = await async_trace(home, run)
+    match run.outcome:
+        case Outcome.CONDITION_FAILED:
+            explanation = await _async_refused(home, trace)
+        case Outcome.FINISHED if not _ends_in_broken_wait(trace):
+            explanation = await _async_finished(home, trace)
+        case Outcome.ABORTED:
+            explanation = await _async_aborted(home, trace)
+        case Outcome.ERROR:
+            explanation = _failed(trace)
+        case Outcome.RUNNING:
+            verdict = f"started at {moment(run.started)} and is still {_waiting(trace)}"
+            explanation = Explanation(Cause.WAITING, verdict)
+        case Outcome.ALREADY_RUNNING | Outcome.TOO_MANY_RUNS:
+            explanation = await _async_skipped(home, trace, runs)
+        case _:
+            explanation = _cut_off(trace, runs)
+    steps = f'get_traces(item="{subject.entity_id}", run_id="{run.run_id}") shows every step.'
+    return explanation.adding(*_trigger(trace), steps)
+
+
+def _ends_in_broken_wait(trace: Trace) -> bool:
+    """HA calls a run finished when it is cancelled during its last step."""
+    result = trace.steps[-1].result if trace.steps else {}
+    wait = as_mapping(result.get("wait"))
+    is_unmet = bool(wait) and not (
+        wait.get("completed") or wait.get("trigger") or result.get("timeout")
+    )
+    return result.get("done") is False or (is_unmet and wait.get("remaining") != 0)
+
+
+def _trigger(trace: Trace) -> list[str]:
+    if not trace.run.key.startswith("automation."):
+        return []
+    fired = as_mapping(trace.steps[0].variables.get("trigger")) if trace.steps else {}
+    if trace.run.trigger is None:
+        return ["It was run by hand or by automation.trigger, not by one of its triggers."]
+    old, new = (as_mapping(fired.get(key)).get("state") for key in ("from_state", "to_state"))
+    change = f", from {old} to {new}" if new is not None and old != new else ""
+    return [f"Trigger: {trace.run.trigger}{change}."]
+
+
+def _last_failed(trace: Trace, paths: re.Pattern[str]) -> Step | None:
+    failed = (step for step in reversed(trace.steps) if has_failed(step))
+    return next((step for step in failed if paths.fullmatch(step.path)), None)
+
+
+async def _async_refused(home: Home, trace: Trace) -> Explanation:
+    step = _last_failed(trace, _OWN_CONDITION)
+    refusal = await async_refusal(home, trace, step) if step else "was not met"
+    return Explanation(
+        Cause.CONDITION,
+        f"did not run at {moment(trace.run.started)}: its condition {refusal}",
+        next_step=f"If it should have run, change {step.path if step else 'the condition'}.",
+    )
+
+
+async def _async_finished(home: Home, trace: Trace) -> Explanation:
+    ran, calls = f"ran at {moment(trace.run.started)}", calls_in(trace)
+    skips = await _async_skips(home, trace)
+    called = await _async_called(home, trace)
+    if ignored := next(
+        (step for step in reversed(trace.steps) if step.error and _acts(trace, step)), None
+    ):
+        verdict = f"{ran} and went on after {_named(trace, ignored)} failed: {ignored.error}"
+        return Explanation(Cause.ACTION_FAILED, verdict, next_step=f"Correct {ignored.path}.")
+    if skips and not any(_acts(trace, step) for step in trace.steps):
+        return Explanation(
+            Cause.DID_NOTHING,
+            f"{ran} but did nothing: {skips[0]}",
+            [sentence(skip) for skip in skips[1:]],
+            "If it should have acted, change that part.",
+        )
+    did = [f"It called {listing(dict.fromkeys(map(str, calls)), 'and')}."] if calls else []
+    explanation = await async_aftermath(home, trace) or Explanation(
+        Cause.RAN, f"{ran} and finished"
+    )
+    return explanation.adding(*did, *called, *map(sentence, skips))
+
+
+def _acts(trace: Trace, step: Step) -> bool:
+    """Tell a step that does something from one that only steers."""
+    if not _STEP.fullmatch(step.path) or step.result.get("enabled") is False:
+        return False
+    written = next(steps_in(Section.ACTION, config_at(trace.config, step.path)), None)
+    return written is None or written.type in _ACTING
+
+
+async def _async_called(home: Home, trace: Trace) -> list[str]:
+    """Name the scripts that the run called and that did not finish, which it does not notice."""
+    children = {step.child_run_id for step in trace.steps} - {None}
+    runs = await async_runs(home, context_id=trace.run.context_id) if children else []
+    return [
+        f"Its call of {run.entity_id} ended as: {run.outcome}. Diagnose that script."
+        for run in runs
+        if run.run_id in children and run.outcome not in (Outcome.FINISHED, Outcome.RUNNING)
+    ]
+
+
+async def _async_skips(home: Home, trace: Trace) -> list[str]:
+    """Say why branches were not taken, and which steps were passed over."""
+    skips: list[str] = []
+    for step in {step.path: step for step in trace.steps}.values():
+        if len(skips) == _MOST_BRANCHES:
+            return [*skips, "more was passed over"]
+        if (branch := _BRANCH_CONDITION.fullmatch(step.path)) and has_failed(step):
+            name = f"option {int(branch[1]) + 1} of its choose" if branch[1] else "its if"
+            skips.append(f"{name} {await async_refusal(home, trace, step)}")
+        elif _STEP.fullmatch(step.path):
+            if step.result.get("result") is False:
+                skips.append(
+                    f"the condition at {step.path} {await async_refusal(home, trace, step)}"
+                )
+            elif step.result.get("enabled") is False:
+                skips.append(f"the step {step.path} is disabled")
+            elif "stop" in step.result:
+                skips.append(f"it reached the stop at {step.path} ({step.result['stop']})")
+    return skips
+
+
+async def _async_aborted(home: Home, trace: Trace) -> Explanation:
+    began = f"started at {moment(trace.run.started)} and"
+    last = trace.steps[-1]
+    if last.result.get("timeout") or "wait" in last.result:
+        verdict = f"{began} timed out {_waiting(trace, last)}"
+        remedy = "Lengthen the timeout, or set continue_on_timeout: true."
+        return Explanation(Cause.STOPPED, verdict, next_step=remedy)
+    if "stop" in last.result:
+        verdict = f"{began} was ended by its own stop step at {last.path}: {last.result['stop']}"
+        return Explanation(Cause.STOPPED, verdict)
+    if step := _last_failed(trace, _STEP):
+        refusal = await async_refusal(home, trace, step)
+        verdict = f"{began} stopped at {step.path}: the condition there {refusal}"
+        return Explanation(Cause.CONDITION, verdict, next_step="If it should go on, change it.")
+    return Explanation(Cause.STOPPED, f"{began} stopped at {last.path}")
+
+
+def _failed(trace: Trace) -> Explanation:
+    run = trace.run
+    if trace.steps and (last := trace.steps[-1]).result.get("timeout"):
+        verdict = f"started at {moment(run.started)} and timed out {_waiting(trace, last)}"
+        return Explanation(Cause.STOPPED, verdict, next_step="Lengthen the timeout.")
+    step = next((step for step in reversed(trace.steps) if step.error), None)
+    where = f"in {_named(trace, step)}" if step else "before its first action"
+    return Explanation(
+        Cause.ACTION_FAILED,
+        f"failed at {moment(run.started)} {where}: {quoted(run.error or 'no message')}",
+        next_step="Correct that step; if it is right, look at its target with diagnose_entity."
+        if step
+        else "Try its variables and conditions with render_template.",
+    )
+
+
+def _named(trace: Trace, step: Step) -> str:
+    written = next(steps_in(Section.ACTION, config_at(trace.config, step.path)), None)
+    return f"{written.action or written.type} ({step.path})" if written else step.path
+
+
+def _waiting(trace: Trace, step: Step | None = None) -> str:
+    """Say what a run is held up by."""
+    step = step or (trace.steps[-1] if trace.steps else None)
+    if step is None or not step.path.startswith(("action", "sequence")):
+        return "queued behind an earlier run"
+    config = as_mapping(config_at(trace.config, step.path))
+    if isinstance(seconds := step.result.get("delay"), int | float):
+        end = dt_util.utc_from_timestamp(step.at.timestamp() + seconds)
+        return f"in a delay of {length(end - step.at)} ({step.path}), until {moment(end)}"
+    if "wait_template" in config:
+        wish = f"{quoted(str(config['wait_template']))} to be true"
+    elif "wait_for_trigger" in config:
+        triggers = parts_of(steps_in(Section.TRIGGER, config["wait_for_trigger"]), "trigger")
+        wish = listing(map(trigger_wish, triggers))
+    else:
+        return f"in {_named(trace, step)}"
+    return f"waiting for {wish} ({step.path}{'' if 'timeout' in config else ', with no timeout'})"
+
+
+async def _async_skipped(home: Home, trace: Trace, runs: Sequence[Run]) -> Explanation:
+    at = trace.run.started
+    is_single = trace.run.outcome is Outcome.ALREADY_RUNNING
+    rule = "its mode is single" if is_single else f"its max is {trace.config.get('max', 10)} runs"
+    verdict = f"did not run at {moment(at)}: it was already running, and {rule}"
+    busy = [
+        run for run in runs if run.started <= at and (run.finished is None or run.finished > at)
+    ]
+    evidence = []
+    if earlier := next((run for run in reversed(busy) if run is not trace.run), None):
+        evidence = [f"The run in the way began at {moment(earlier.started)}."]
+        if earlier.outcome is Outcome.RUNNING:
+            evidence.append(f"It is still {_waiting(await async_trace(home, earlier))}.")
+    remedy = "Set mode: restart or queued, or shorten its waits." if is_single else "Raise max."
+    return Explanation(Cause.ALREADY_RUNNING, verdict, evidence, remedy)
+
+
+def _cut_off(trace: Trace, runs: Sequence[Run]) -> Explanation:
+    run = trace.run
+    began = f"started at {moment(run.started)} and"
+    if run.outcome is Outcome.RECURSION:
+        verdict = f"did not run at {moment(run.started)}: it called itself, which its mode forbids"
+        return Explanation(Cause.ALREADY_RUNNING, verdict, next_step="Use a repeat step instead.")
+    if run.outcome is Outcome.INTERRUPTED or run.finished is None:
+        return Explanation(Cause.STOPPED, f"{began} was cut off by a restart of Home Assistant")
+    is_overtaken = trace.config.get("mode") == "restart" and any(
+        run.started < other.started <= run.finished for other in runs
+    )
+    by = (
+        "a newer run, as its mode is restart"
+        if is_overtaken
+        else "being switched off, reloaded or shut down"
+    )
+    verdict = f"{began} was cancelled at {moment(run.finished)}, while {_waiting(trace)}, by {by}"
+    return Explanation(Cause.STOPPED, verdict)

@@ -1,0 +1,76 @@
+"""diagnose_automation."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+import voluptuous as vol
+
+from ...analysis.explain.automation import async_explain_automation
+from ...analysis.explain.flaws import Flaw, async_flaws
+from ...analysis.explain.model import Cause, Subject, sentence
+from ...answers.records import Bare, JsonOnly, Page
+from ...sources.config.definition import DefinitionKind
+from ...sources.config.lookup import async_resolve_definition
+from ...sources.home import Home
+from ...sources.traces import Outcome
+from ..arguments import Text
+from ..tool import tool
+from .moments import past_moment
+
+_MOST_FAULTS = 15
+_MOST_RUNS = 5
+
+
+@dataclass(frozen=True, slots=True)
+class RunLine:
+    """A run that still has its trace."""
+
+    at: Bare[datetime]
+    outcome: Bare[Outcome]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class AutomationDiagnosis:
+    """The verdict, its evidence and the next step; then what else there is to know."""
+
+    verdict: Bare[str]
+    cause: JsonOnly[Cause]
+    evidence: Bare[list[str]]
+    next_step: str | None
+    item: str
+    faults: Page[Flaw] | None
+    latest_runs: list[RunLine]
+
+
+@tool(
+    "Why an automation or script ran, failed or never started, even with no trace; then faults in"
+    " its definition. Use this first when one misbehaves.",
+    {
+        vol.Required("automation"): Text(),
+        vol.Optional("at", description="When it should have run; default: the latest"): Text(),
+    },
+    example={"automation": "Porch light on motion", "at": "21:04"},
+)
+async def diagnose_automation(
+    home: Home, *, automation: str, at: str | None = None
+) -> AutomationDiagnosis:
+    moment = past_moment(at)
+    kinds = (DefinitionKind.AUTOMATION, DefinitionKind.SCRIPT)
+    definition = await async_resolve_definition(home, automation, kinds)
+    subject = Subject.of(home, definition)
+    explanation, runs = await async_explain_automation(home, subject, moment)
+    flaws = await async_flaws(home, subject)
+    evidence = list(explanation.evidence)
+    if definition.outdated:
+        evidence.insert(0, "Its file was edited after it was loaded: the edit needs a reload.")
+    return AutomationDiagnosis(
+        verdict=sentence(f"{subject.name} {explanation.verdict}"),
+        cause=explanation.cause,
+        evidence=evidence,
+        next_step=explanation.next_step,
+        item=f"{subject.entity_id} ({definition.place})" if definition.place else subject.entity_id,
+        faults=Page.first(flaws, _MOST_FAULTS, "Correct these first.") if flaws else None,
+        latest_runs=[
+            RunLine(run.started, run.outcome) for run in runs[:_MOST_RUNS] if len(runs) > 1
+        ],
+    )

@@ -1,0 +1,70 @@
+"""From the YAML that a caller sends to an automation that can be replayed."""
+
+import asyncio
+from collections.abc import Mapping
+from typing import Any
+
+from ...analysis.drafts.findings import Grade
+from ...analysis.drafts.pieces import Piece
+from ...analysis.drafts.structure import async_structure
+from ...analysis.references.extract import Shape
+from ...analysis.references.shapes import is_template
+from ...analysis.references.steps import SECTION_KEYS, Section
+from ...analysis.replay.parts import triggers_of
+from ...answers.errors import BadArgumentError
+from ...sources.config.blueprints import expand
+from ...sources.config.definition import DefinitionKind
+from ...sources.config.drafts import parse_draft
+from ...sources.config.lookup import async_definitions
+from ...sources.config.tree import as_mapping, format_path, leaves, plain
+from ...sources.config.yaml_reader import YamlError
+from ...sources.home import Home
+from ...sources.templates.render import async_compile
+
+_DECIDING = (Section.TRIGGER, Section.CONDITION)
+
+
+async def async_read_draft(home: Home, text: str) -> Mapping[str, Any]:
+    """Return the one automation in a draft, provided that its triggers and conditions are valid."""
+    try:
+        data = await asyncio.to_thread(lambda: plain(parse_draft(text).data))
+    except YamlError as err:
+        raise BadArgumentError(f"yaml: {err}") from None
+    config = _only_automation(data)
+    if "use_blueprint" in config:
+        blueprints = await async_definitions(home, DefinitionKind.BLUEPRINT)
+        if (body := expand(config, "automation", {each.id: each for each in blueprints})) is None:
+            raise BadArgumentError("yaml: no such blueprint. list_items(kind=blueprints) has them.")
+        config = plain(body)
+    if not triggers_of(config):
+        raise BadArgumentError("yaml: send an automation with `triggers`; it needs no actions.")
+    await _async_require_valid(home, config)
+    return config
+
+
+def _only_automation(data: Any) -> Mapping[str, Any]:
+    if isinstance(data, dict) and list(data) == ["automation"]:
+        data = data["automation"]
+    items = data if isinstance(data, list) else [data]
+    kinds = (as_mapping(item).get("trigger", as_mapping(item).get("platform")) for item in items)
+    if all(isinstance(kind, str) for kind in kinds):
+        return {"triggers": items}
+    if len(items) > 1:
+        raise BadArgumentError(f"yaml: send one automation, not {len(items)}.")
+    return as_mapping(items[0])
+
+
+async def _async_require_valid(home: Home, config: Mapping[str, Any]) -> None:
+    node = {key: value for key, value in config.items() if SECTION_KEYS.get(key) in _DECIDING}
+    templates = [
+        value for _, value in leaves(node) if isinstance(value, str) and is_template(value)
+    ]
+    faulty = await async_compile(home, templates) if templates else {}
+    faults = [f"a template does not compile: {outcome.error}" for outcome in faulty.values()]
+    findings = await async_structure(home, Piece(Shape.AUTOMATION, {**node, "actions": []}), faulty)
+    faults += [f"{format_path(f.path)}: {f.problem}" for f in findings if f.grade is Grade.REFUSED]
+    if faults:
+        raise BadArgumentError(
+            f"Home Assistant would not load this draft: {faults[0].removeprefix(': ')}."
+            " validate_config lists every fault."
+        )

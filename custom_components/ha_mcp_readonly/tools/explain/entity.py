@@ -1,0 +1,185 @@
+"""diagnose_entity."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+import voluptuous as vol
+from homeassistant.const import STATE_UNAVAILABLE, STATE_UNKNOWN
+
+from ...analysis.explain.causes import Link
+from ...analysis.explain.entity import EarlierChange, Story, async_story
+from ...analysis.explain.outage import Input, Outage, async_from_within, from_above, inputs_of
+from ...analysis.references.index import ReferenceIndex, async_reference_index
+from ...analysis.replay.words import moment, quoted
+from ...answers.errors import NotFoundError, SourceError
+from ...answers.records import Bare, Page
+from ...answers.wording import counted
+from ...sources.entities import NOT_LOADED, find_card, state_text
+from ...sources.entity_index import Card
+from ...sources.home import Home
+from ...sources.inventory.integrations import async_manifest
+from ...sources.logs.index import LogFilter
+from ...sources.logs.reader import async_log_groups, integration_loggers
+from ...sources.names import async_resolve_entity
+from ...sources.standing import Standing, async_standing
+from ...sources.whereabouts import NearZone, TrackerLine, trackers_of, zones_near
+from ..arguments import Text
+from ..tool import tool
+from .moments import past_moment
+
+_MOST_ROWS = 10
+_MOST_LOG_LINES = 3
+_LOCATED = ("person", "device_tracker")
+
+
+@dataclass(frozen=True, slots=True)
+class LogLine:
+    """A logged problem and its repeats."""
+
+    last: Bare[datetime]
+    message: Bare[str]
+    times: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class User:
+    """Something that uses the entity."""
+
+    item: Bare[str]
+    roles: Bare[list[str]]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class EntityDiagnosis:
+    """The verdict, its evidence and the next step; then what the entity rests on and serves."""
+
+    verdict: Bare[str]
+    evidence: Bare[list[str]]
+    next_step: str | None
+    chain: list[Link]
+    earlier_changes: Sequence[EarlierChange]
+    inputs: Page[Input] | None
+    trackers: list[TrackerLine]
+    zones: list[NearZone]
+    log: list[LogLine]
+    used_by: Page[User]
+
+
+@tool(
+    "Who or what changed an entity (user, automation, script, trigger), or why it is unavailable"
+    " or wrong. Also a template's failing inputs and a person's trackers.",
+    {
+        vol.Required("entity_id"): Text(),
+        vol.Optional("at", description="Time of the change; default: the latest"): Text(),
+    },
+    example={"entity_id": "light.porch"},
+)
+async def diagnose_entity(home: Home, *, entity_id: str, at: str | None = None) -> EntityDiagnosis:
+    asked = past_moment(at)
+    if (card := find_card(home, await async_resolve_entity(home, entity_id))) is None:
+        raise NotFoundError(f"{entity_id} has just been removed.")
+    story = await async_story(home, card.entity_id, asked)
+    index = await async_reference_index(home)
+    inputs = inputs_of(home, index, card.entity_id)
+    verdict, evidence, outage = story.verdict, list(story.evidence), None
+    if outage := await _async_outage(home, card, index, inputs):
+        trouble = f"{card.entity_id} is {_condition(home, card, story, asked)}: {outage.why}."
+        verdict, evidence = (
+            (verdict, [*evidence, f"Now {trouble}"]) if asked else (trouble, evidence)
+        )
+    log, problems = await _async_log(home, card, is_down=outage is not None)
+    is_located = card.domain in _LOCATED
+    return EntityDiagnosis(
+        verdict=verdict,
+        evidence=evidence + problems,
+        next_step=outage.next_step if outage else None,
+        chain=story.chain.links if story.chain else [],
+        earlier_changes=story.earlier,
+        inputs=Page.first(inputs, _MOST_ROWS, "find_references has all.") if inputs else None,
+        trackers=trackers_of(home, card.entity_id) if is_located else [],
+        zones=zones_near(home, card.entity_id)[:_MOST_ROWS] if is_located else [],
+        log=log,
+        used_by=Page.first(_users(index, card.entity_id), _MOST_ROWS, "find_references has all."),
+    )
+
+
+def _condition(home: Home, card: Card, story: Story, asked: datetime | None) -> str:
+    state = state_text(home, card)
+    is_latest = asked is None and story.onset is not None and story.onset.state == state
+    return (
+        f"{state} since {moment(story.onset.last_changed)}" if story.onset and is_latest else state
+    )
+
+
+async def _async_outage(
+    home: Home, card: Card, index: ReferenceIndex, inputs: list[Input]
+) -> Outage | None:
+    """Return why the entity has no value now. `unknown` alone is normal, as for a new button."""
+    state = state_text(home, card)
+    if not card.disabled and state not in (STATE_UNAVAILABLE, STATE_UNKNOWN, NOT_LOADED):
+        return None
+    if card.domain == "person":
+        return _untracked(trackers_of(home, card.entity_id))
+    definition = index.configuration.get(card.entity_id)
+    if state == STATE_UNKNOWN:
+        return await async_from_within(home, definition, inputs)
+    standing = await async_standing(home, card)
+    if standing.disabled_by:
+        by = standing.disabled_by.replace("config_entry", "integration entry")
+        return Outage(f"that was set by its {by}", "Enable it in its entity settings.")
+    if definition and definition.error:
+        return Outage(
+            "its definition failed to load", "diagnose_automation or get_config says why."
+        )
+    return (
+        from_above(standing)
+        or await async_from_within(home, definition, inputs)
+        or _alone(standing)
+    )
+
+
+def _untracked(trackers: list[TrackerLine]) -> Outage:
+    if trackers:
+        return Outage("none of its trackers has a location", "Diagnose one of the trackers.")
+    return Outage("it has no tracker", "Add one in Settings > People.")
+
+
+def _alone(standing: Standing) -> Outage:
+    own = standing.devices[0] if standing.devices else None
+    working = own.entities - (own.unavailable or 0) if own else 0
+    rest = ""
+    if own and working:
+        others = counted(working, "other entity")
+        rest = f", while {others} of {own.name} {'works' if working == 1 else 'work'}"
+    return Outage(
+        f"its integration marks it so and gives no reason{rest}", "Check the device, and get_logs."
+    )
+
+
+async def _async_log(home: Home, card: Card, *, is_down: bool) -> tuple[list[LogLine], list[str]]:
+    """Return the problems that name the entity and, when it is down, those of its integration."""
+    filters = [LogFilter(words=(card.entity_id,))]
+    if is_down and card.integration:
+        manifest = await async_manifest(home, card.integration)
+        loggers = integration_loggers(card.integration, manifest.loggers if manifest else ())
+        filters.append(LogFilter(loggers=loggers))
+    try:
+        logs = [await async_log_groups(home, wanted) for wanted in filters]
+    except SourceError as err:
+        return [], [f"The log could not be read: {err}"]
+    # A longer id that begins with this one names another entity.
+    named = re.compile(rf"{re.escape(card.entity_id)}\b")
+    groups = [each for each in logs[0].groups if named.search(each.message + each.traceback)]
+    groups += [each for log in logs[1:] for each in log.groups if each not in groups]
+    lines = [LogLine(g.last, quoted(g.message), g.count if g.count > 1 else None) for g in groups]
+    more = len(lines) - _MOST_LOG_LINES
+    return lines[:_MOST_LOG_LINES], [f"get_logs has {more} more problems."] if more > 0 else []
+
+
+def _users(index: ReferenceIndex, entity_id: str) -> list[User]:
+    roles: dict[str, dict[str, None]] = {}
+    for use in index.entity_uses(entity_id):
+        roles.setdefault(use.definition.label, {})[use.reference.role] = None
+    return [User(label, list(found)) for label, found in roles.items()]

@@ -1,0 +1,72 @@
+"""The explaining tools on a real Home Assistant, through a real MCP client."""
+
+
+async def first_line(call, tool, **arguments):
+    answer = await call(tool, **arguments)
+    assert not answer.is_error, answer.text
+    return answer.text.partition("\n")[0]
+
+
+async def test_condition_is_named_from_a_trace(call):
+    verdict = await first_line(call, "diagnose_automation", automation="Porch light on motion")
+    assert "wanted input_boolean.guest_mode to be off, and it was on" in verdict
+
+
+async def test_condition_is_named_by_replay_where_no_trace_is_left(call):
+    verdict = await first_line(
+        call, "diagnose_automation", automation="porch_light_on_motion", at="20h"
+    )
+    assert "wanted input_boolean.guest_mode to be off, and it was on" in verdict
+
+
+async def test_failed_action_is_named(call):
+    verdict = await first_line(call, "diagnose_automation", automation="front_door_announcement")
+    assert "in notify.mobile_app_old_phone" in verdict
+
+
+async def test_every_automation_and_script_gets_a_verdict(call, ha):
+    for state in await ha.rest("GET", "/api/states"):
+        if state["entity_id"].startswith(("automation.", "script.")):
+            verdict = await first_line(call, "diagnose_automation", automation=state["entity_id"])
+            assert verdict.startswith(state["attributes"]["friendly_name"])
+
+
+async def test_backtest_agrees_with_the_recorded_runs(call):
+    verdict = await first_line(
+        call, "backtest_automation", automation="porch_light_on_motion", start="5d", end="1h"
+    )
+    assert "would have run 3 times, with 2 firings stopped" in verdict
+    assert verdict.endswith("the replay agrees.")
+
+
+async def test_every_spelling_of_a_trigger_replays_alike(call):
+    classic = "trigger: state\nentity_id: binary_sensor.hall_motion\nto: 'on'"
+    entity = "trigger: motion.detected\ntarget: {area_id: hall}"
+    template = (
+        "trigger: template\nvalue_template: \"{{ is_state('binary_sensor.hall_motion', 'on') }}\""
+    )
+    blueprint = (
+        "use_blueprint:\n  path: demo/motion_light.yaml\n"
+        "  input: {motion: binary_sensor.hall_motion, light: light.hall}"
+    )
+    for draft in (classic, entity, template, blueprint):
+        verdict = await first_line(call, "backtest_automation", yaml=draft, start="5d", end="1h")
+        assert verdict == "The draft would have run 7 times."
+
+
+async def test_sun_trigger_fires_once_a_day(call):
+    verdict = await first_line(
+        call, "backtest_automation", yaml="trigger: sun.solar_noon", start="60h", end="12h"
+    )
+    assert verdict == "The draft would have run 2 times."
+
+
+async def test_change_is_traced_to_its_automation(call):
+    verdict = await first_line(call, "diagnose_entity", entity_id="light.hall", at="2h")
+    assert "automation.hall_light_on_motion, triggered by" in verdict
+
+
+async def test_outage_is_traced_to_its_integration(call):
+    verdict = await first_line(call, "diagnose_entity", entity_id="switch.garden_sprinkler")
+    assert "its integration demo_garden" in verdict
+    assert "setup_retry" in verdict

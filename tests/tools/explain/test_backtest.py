@@ -1,0 +1,107 @@
+"""backtest_automation."""
+
+import pytest
+from homeassistant.util.yaml import dump
+
+from tests.tools.explain.parts import COLD, GUESTS, MOTION, porch
+
+
+@pytest.fixture
+async def evening_of_motion(stage):
+    """Motion for 1, 10 and 1 minutes. Guests arrive before the last."""
+    await stage.load(porch())
+    for clock, state in zip(["21:04", "21:05", "21:10", "21:20"], ["on", "off"] * 2, strict=True):
+        await stage.set(clock, "binary_sensor.motion", state)
+    await stage.set("21:25", "input_boolean.guest_mode", "on")
+    await stage.set("21:30", "binary_sensor.motion", "on")
+    await stage.set("21:31", "binary_sensor.motion", "off")
+    await stage.until("22:00")
+    return stage
+
+
+async def backtest(stage, config=None, **arguments):
+    text = await stage.ask("backtest_automation", yaml=config and dump(config), **arguments)
+    return text.splitlines()
+
+
+async def test_unchanged_automation_agrees_with_what_happened(evening_of_motion):
+    lines = await backtest(evening_of_motion, automation="porch")
+    assert (
+        lines[0] == "Porch light would have run 3 times. It really ran 3 times; the replay agrees."
+    )
+
+
+async def test_edit_is_compared_with_what_happened(evening_of_motion, snapshot):
+    edit = {"triggers": [MOTION, {"trigger": "time", "at": "21:45:00"}], "conditions": [GUESTS]}
+    assert "\n".join(await backtest(evening_of_motion, edit, automation="porch")) == snapshot
+
+
+async def test_timer_that_began_before_the_window_fires_in_it(evening_of_motion):
+    lines = await backtest(evening_of_motion, {**MOTION, "for": 300}, start="21:12")
+    assert lines[0] == "The draft would have run once."
+    assert any(line.startswith("2027-01-05T21:15:00-08:00 | would run") for line in lines)
+    assert any("held for only 1m of the 5m" in line for line in lines)
+
+
+async def test_single_mode_drops_firings_during_a_delay(evening_of_motion):
+    lines = await backtest(evening_of_motion, porch(do=[{"delay": {"minutes": 15}}]))
+    assert lines[0].startswith("The draft would have run 2 times, with 1 firing dropped")
+
+
+async def test_variables_and_templated_periods_are_rendered(evening_of_motion):
+    draft = porch(
+        {**MOTION, "for": {"minutes": "{{ wait }}"}},
+        when=["{{ warm and trigger.to_state.state == 'on' }}"],
+        trigger_variables={"wait": 2},
+        variables={"limit": 10, "warm": "{{ states('sensor.temp') | int > limit }}"},
+    )
+    assert (await backtest(evening_of_motion, draft))[0] == "The draft would have run once."
+
+
+@pytest.mark.parametrize(
+    ("draft", "why"),
+    [
+        ({"trigger": "event", "event_type": "ring"}, "does not show when event triggers fire"),
+        ({**COLD, "attribute": "supported_features"}, "does not record the supported_features"),
+        ({"trigger": "time_pattern", "seconds": "*"}, None),
+        (porch(when=["{{ states.light | count > 0 }}"]), "goes through a whole domain"),
+        (porch(when=["{{ this.attributes.last_triggered }}"]), "reads `this`"),
+    ],
+)
+async def test_what_history_cannot_decide_is_said(evening_of_motion, draft, why):
+    await evening_of_motion.set("22:01", "sensor.temp", "11")
+    lines = await backtest(evening_of_motion, draft)
+    if why is None:
+        assert "25 of 7260 shown" in lines[-1]
+    else:
+        assert lines[0].startswith("History cannot tell whether the draft")
+        assert why in "\n".join(lines)
+
+
+@pytest.mark.parametrize(
+    ("yaml", "words"),
+    [
+        ("triggers: [", "yaml:"),
+        ("alias: Nothing", "with `triggers`"),
+        ("trigger: time", "would not load"),
+        ("trigger: state\nentity_id: light.porch\nto: on", "would not load"),
+        ("trigger: template\nvalue_template: '{{ 1 + }}'", "does not compile"),
+        ("trigger: template\nvalue_template: '{{ 9**(9**9) }}'", "does not compile"),
+        ("- triggers: []\n- triggers: []", "one automation, not 2"),
+    ],
+)
+async def test_bad_draft_is_refused(stage, yaml, words):
+    assert words in await stage.ask.error("backtest_automation", yaml=yaml)
+
+
+async def test_old_syntax_in_a_fence_gives_the_same_runs(evening_of_motion):
+    yaml = (
+        "```yaml\r\nautomation:\r\n- trigger:\r\n    platform: state\r\n"
+        "    entity_id: Binary_Sensor.Motion\r\n    to: 'on'\r\n```"
+    )
+    assert "would have run 3 times" in await evening_of_motion.ask("backtest_automation", yaml=yaml)
+
+
+async def test_draft_that_fires_without_end_is_refused(evening_of_motion):
+    draft = {"triggers": [{"trigger": "time_pattern", "seconds": "*"} for _ in range(25)]}
+    assert "too much" in await evening_of_motion.ask.error("backtest_automation", yaml=dump(draft))
