@@ -5,6 +5,7 @@ Exits with 1 if one of our answers is wrong. A missed target is only reported.
 
 import argparse
 import asyncio
+import os
 
 from .. import network
 from ..process import Release
@@ -69,7 +70,8 @@ def main() -> None:
     """Run the benchmark."""
     options = _arguments()
     reach = "loopback only" if network.isolate() else "not isolated"
-    print(f"Home Assistant {Release.selected().version}, network: {reach}.")
+    machine = f"{os.cpu_count()} cores, load {os.getloadavg()[0]:.1f} at the start"
+    print(f"Home Assistant {Release.selected().version}, {machine}, network: {reach}.")
     if not options.profile:
         print(report.LEGEND, flush=True)
     raise SystemExit(0 if asyncio.run(_run(options)) else 1)

@@ -15,6 +15,7 @@ from .wire import WrongAnswerError, send, text_of
 
 _IDLE_SECONDS = 3
 _SETTLE_SECONDS = 2
+_SLOW_MS = 100
 _MEMORY_MB = (15, 80)
 
 
@@ -119,8 +120,10 @@ async def _held_memory(subject: Subject, outcome: Outcome) -> Fact:
 def _measure_row(subject: Subject, row: Row) -> None:
     row.first = max(row.first, _watched_calls(subject, row, 1))
     for route, request in subject.requests(row.question).items():
-        row.warm[route] = send(request)
-    _watched_calls(subject, row, 1 if row.main.median > 100 else 5)
+        row.warm[route] = send(request, seconds=0.15) if row.warm else send(request)
+    # A slow call's stalls were seen the first time.
+    if row.main.median < _SLOW_MS:
+        _watched_calls(subject, row, 5)
     if Route.MCP in row.warm:
         text = text_of(row.main.answer)
         row.size, row.lines = len(text), text.count("\n") + 1

@@ -14,7 +14,7 @@ from ..network import LOOPBACK
 
 _MOST_CALLS = 200
 _FEWEST_CALLS = 3
-_SECONDS_PER_SERIES = 0.5
+_PATIENCE_SECONDS = 2
 _TIMEOUT_SECONDS = 120
 
 
@@ -74,10 +74,10 @@ class Series:
         return sorted(self.times)[math.ceil(len(self.times) * 0.99) - 1]
 
 
-def send(request: Request, calls: int | None = None) -> Series:
-    """Send a request `calls` times; by default 200 times or for half a second."""
+def send(request: Request, calls: int | None = None, *, seconds: float = 0.5) -> Series:
+    """Send a request `calls` times; by default 200 times or for `seconds`."""
     message, times = request.encode(), list[float]()
-    deadline = time.perf_counter() + _SECONDS_PER_SERIES
+    start = time.perf_counter()
     with _connection(request.port) as (connection, reader):
         while True:
             began = time.perf_counter()
@@ -86,7 +86,8 @@ def send(request: Request, calls: int | None = None) -> Series:
             ended = time.perf_counter()
             times.append((ended - began) * 1000)
             answer = request.check(status, body)
-            enough = calls is None and ended > deadline and len(times) >= _FEWEST_CALLS
+            allowed = seconds if len(times) >= _FEWEST_CALLS else _PATIENCE_SECONDS
+            enough = calls is None and ended - start > allowed
             if enough or len(times) == (calls or _MOST_CALLS):
                 return Series(times, answer)
 
