@@ -210,6 +210,16 @@ SITUATIONS = {
         MOVES,
         "still waiting for binary_sensor.motion to go to off (action/1, with no timeout).",
     ),
+    "wait met": Situation("ran", porch(do=[WAIT]), MOVES_TWICE[:2], "and finished."),
+    "wait ran out, as allowed": Situation(
+        "ran", porch(do=[{**WAIT, "timeout": 60}]), MOVES, "and finished."
+    ),
+    "dead entity refreshed": Situation(
+        "ran",
+        porch(do=[{**LIGHT_ON, "action": "homeassistant.update_entity"}]),
+        [("21:01", "light.porch", "unavailable"), *MOVES],
+        "and finished.",
+    ),
     "wait timed out": Situation(
         "stopped early",
         porch(do=[{**WAIT, "timeout": 60, "continue_on_timeout": False}]),

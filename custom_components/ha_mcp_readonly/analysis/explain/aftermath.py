@@ -29,6 +29,11 @@ class Call:
     action: str
     entity_ids: tuple[str, ...]
 
+    def commands(self, entity_id: str) -> bool:
+        """Tell whether it needs the entity to be there. Reloading a dead one, say, does not."""
+        domain = entity_id.partition(".")[0]
+        return self.action.startswith((f"{domain}.", "homeassistant.turn_", "homeassistant.toggle"))
+
     def __str__(self) -> str:
         targets = listing(self.entity_ids, "and")
         return f"{self.action} on {targets}" if targets else self.action
@@ -55,7 +60,12 @@ def calls_in(trace: Trace) -> list[Call]:
 async def async_aftermath(home: Home, trace: Trace) -> Explanation | None:
     """Return why a finished run had no lasting effect, if history shows a reason."""
     run = trace.run
-    first_calls = {each: call for call in reversed(calls_in(trace)) for each in call.entity_ids}
+    first_calls = {
+        each: call
+        for call in reversed(calls_in(trace))
+        for each in call.entity_ids
+        if call.commands(each)
+    }
     window = until_now(run.started, (run.finished or run.started) + _SOON)
     tracks = await async_tracks(home, list(first_calls)[:_MOST_TARGETS], window)
     ran = f"ran at {moment(run.started)} and finished"
