@@ -20,6 +20,8 @@ from homeassistant.helpers.normalized_name_base_registry import NormalizedNameBa
 from jinja2 import pass_context
 
 ENTITY_SOURCES = "entity_info"
+# Hundreds of long results in the cache would use up the memory that templates may take.
+_LONGEST_CACHED = 2_000
 
 # Per table: its registry, the attribute with its entries, and the one with their plain dict.
 _LAYOUT: dict[str, tuple[Any, str, str]] = {
@@ -38,7 +40,7 @@ _ORDERED_INDEXES = (
     "_labels_index",
     "_parent_device_id_index",
 )
-_REQUIRED_ENTITY_FIELDS = {
+_REQUIRED_ENTITY_FIELDS: dict[str, Any] = {
     field.name: None
     for field in attr.fields(er.RegistryEntry)
     if field.init and field.default is attr.NOTHING
@@ -74,7 +76,10 @@ def macro_loader(hass: HomeAssistant) -> template.HassLoader:
 
 def parse_result(text: str) -> Any:
     """Give a rendered text the type that Home Assistant would."""
-    return template._parse_result(text)
+    value = template._parse_result(text)
+    if len(text) > _LONGEST_CACHED:
+        template._cached_parse_result.cache_clear()
+    return value
 
 
 def keep_state_filters_live(jinja: template.TemplateEnvironment) -> None:
@@ -108,7 +113,7 @@ def registry_indexes(hass: HomeAssistant, table: str) -> dict[str, Mapping[str, 
 
 def bare_registries(hass: HomeAssistant) -> dict[str, Any]:
     """Make a registry for each table, with no entries and no store behind it."""
-    classes = {
+    classes: dict[Any, type] = {
         er: er.EntityRegistry,
         dr: dr.DeviceRegistry,
         ar: ar.AreaRegistry,
@@ -132,7 +137,7 @@ def fill_registry(
         "areas": ar.AreaRegistryItems,
         "floors": fr.FloorRegistryItems,
         "labels": NormalizedNameBaseRegistryItems,
-    }[table]()  # type: ignore[operator]
+    }[table]()
     items.update(rows)
     for name, index in indexes.items():
         getattr(items, name).update({key: dict.fromkeys(ids, True) for key, ids in index.items()})

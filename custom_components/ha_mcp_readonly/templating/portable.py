@@ -33,7 +33,7 @@ class Built:
         return self._recipe
 
 
-@dataclass(frozen=True, slots=True, repr=False)
+@dataclass(frozen=True, slots=True, repr=False, eq=False)
 class Foreign:
     """Stands for an object of an integration's own class, which the worker does not have."""
 
@@ -55,7 +55,11 @@ class Foreign:
             "Try this template in the developer tools."
         )
 
+    def __eq__(self, _: object) -> bool:
+        return bool(self[0])
+
     __repr__ = __str__
+    __hash__ = object.__hash__
 
 
 def retyped(original: Any, safe: Any) -> Any:
@@ -77,7 +81,7 @@ def retyped(original: Any, safe: Any) -> Any:
         container = next(kind for kind in _SEQUENCES if isinstance(original, kind))
         members = simplify(original)
         assert isinstance(members, list | tuple)
-        items = map(retyped, members, safe) if len(members) == len(safe) else safe
+        items = map(retyped, members, safe, strict=True) if len(members) == len(safe) else safe
         return _built(container, list(items))
     if isinstance(safe, dict | list):
         return Foreign(type(original).__name__)

@@ -56,7 +56,7 @@ class WorkerProcess:
                 stderr=asyncio.subprocess.DEVNULL,
                 env=environment | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))},
                 limit=_LONGEST_LINE,
-                # Home Assistant restarts by exiting; signals meant for it are not for the worker.
+                # A Ctrl-C meant for Home Assistant is not for the worker.
                 start_new_session=True,
             )
         except OSError as error:
@@ -108,8 +108,7 @@ class WorkerProcess:
         self._input.close()
 
     async def wait(self) -> None:
-        """Wait until the killed process is gone and its pipes are closed."""
-        await self._output.read()
+        """Wait until the killed process is gone."""
         await self._process.wait()
 
 

@@ -25,7 +25,7 @@ TYPED = [
     "{{ states.sensor.typed.attributes }}",
     "{{ state_attr('sensor.typed', 'at').tzinfo }} {{ state_attr('sensor.typed', 'day').year }}",
     "{{ state_attr('sensor.typed', 'rgb') is tuple }} {{ state_attr('sensor.typed', 'by')[1] }}",
-    "{{ state_attr('sensor.typed', 'span').seconds }} {{ state_attr('sensor.typed', 'mood').name }}",
+    "{{ state_attr('sensor.typed', 'span').days }} {{ state_attr('sensor.typed', 'mood').name }}",
     "{{ state_attr('light.desk', 'color_mode').value }}",
 ]
 

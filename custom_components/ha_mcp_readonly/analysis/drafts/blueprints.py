@@ -1,4 +1,4 @@
-"""Checks the use of a blueprint, without Home Assistant's loader, which remembers what it missed."""
+"""Checks the use of a blueprint without Home Assistant's loader, which remembers its misses."""
 
 from dataclasses import replace
 

@@ -8,7 +8,7 @@ from typing import Any
 from ...answers.errors import BadArgumentError
 from ...sources.config.configuration import async_configuration
 from ...sources.config.drafts import DRAFT, parse_draft
-from ...sources.config.tree import Place, Tag, as_mapping, leaves, place_at, place_of
+from ...sources.config.tree import Place, Tag, as_mapping, children, leaves, place_at, place_of
 from ...sources.config.yaml_reader import DuplicateKey, YamlError
 from ...sources.home import Home
 from ...sources.templates.render import async_compile
@@ -22,6 +22,8 @@ from .pieces import Piece, pieces_of_config, pieces_of_draft
 from .report import FaultRow, Report, fault_row, place_text, report_of
 from .review import Origin, async_review
 
+# Home Assistant validates a mapping in one go, on the event loop.
+_MOST_KEYS = 1_000
 _KINDS = (
     "an automation, script, scene, trigger, condition, action, template entity, helper or "
     "dashboard card"
@@ -34,6 +36,8 @@ async def async_check_draft(home: Home, text: str) -> Report:
         draft = await asyncio.to_thread(parse_draft, text)
     except YamlError as error:
         return report_of([_row(error.place, f"not valid YAML: {error.reason}")])
+    if await asyncio.to_thread(_most_keys, draft.data) > _MOST_KEYS:
+        raise BadArgumentError(f"A mapping may have {_MOST_KEYS} keys. Send the draft in parts.")
     if not (pieces := await _async_guess(home, draft.data)):
         raise BadArgumentError(
             f"This is valid YAML, but not recognisably {_KINDS}. Send one of those, with the keys "
@@ -68,7 +72,7 @@ async def async_check_files(home: Home, path: str | None) -> Report:
         report = await async_review(home, pieces, Origin.CONFIGURATION, rows + merging)
         return replace(report, notes=[note])
     rows += [row for row in merging if str(row.place).rpartition(":")[0] in file.files]
-    own = await asyncio.to_thread(lambda: [one for one in pieces if _is_in(one, file.files)])
+    own = await asyncio.to_thread(lambda: [one for one in pieces if _is_in(one.node, file.files)])
     return await async_review(home, own, Origin.FILE, rows)
 
 
@@ -87,8 +91,8 @@ async def _async_pieces_of_whole(
         config["homeassistant"] = {key: node for key, node in core.items() if key != "packages"}
         holder = Piece(Shape.INTEGRATION, packages, ("homeassistant", "packages"))
         known = {name: one for name, one in packages.items() if not is_unresolved(one)}
-        for remark in await async_merge_packages(home, config, known):
-            rows.append(fault_row(home, holder, finding_of(remark), is_draft=False))
+        findings = map(finding_of, await async_merge_packages(home, config, known))
+        rows = [fault_row(home, holder, finding, is_draft=False) for finding in findings]
     return await asyncio.to_thread(lambda: _placed(pieces_of_config(config), config)), rows
 
 
@@ -109,9 +113,15 @@ def _placed(pieces: Iterable[Piece], tree: Any) -> list[Piece]:
     return [replace(one, place=place_of(one.node) or place_at(tree, one.path)) for one in pieces]
 
 
-def _is_in(piece: Piece, files: frozenset[str]) -> bool:
-    places = (place_at(piece.node, path) or piece.place for path, _ in leaves(piece.node))
-    return any(place and place.file in files for place in places)
+def _most_keys(node: Any) -> int:
+    return max([len(as_mapping(node)), *(_most_keys(child) for _, child in children(node))])
+
+
+def _is_in(node: Any, files: frozenset[str]) -> bool:
+    """Whether any of a tree was written in one of these files."""
+    if (place := place_of(node)) and place.file in files:
+        return True
+    return any(_is_in(key, files) or _is_in(child, files) for key, child in children(node))
 
 
 def _undefined_secrets(tree: Any) -> Iterator[FaultRow]:

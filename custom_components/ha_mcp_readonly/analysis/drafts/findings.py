@@ -11,7 +11,7 @@ class Grade(StrEnum):
     """How bad a finding is, worst first."""
 
     REFUSED = "Home Assistant would refuse"
-    BROKEN = "Would load, but not work"
+    BROKEN = "Would not work"
     DOUBTFUL = "Worth a look"
     UNCHECKED = "Not checked"
 

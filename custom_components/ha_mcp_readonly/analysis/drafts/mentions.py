@@ -16,7 +16,11 @@ from ..references.index import ReferenceIndex, Thing
 from ..references.model import Certainty, Kind, Reference, Role
 from ..references.suggestions import async_suggestions
 from .findings import Finding, Grade
+from .near import async_near_entity
 from .pieces import PLATFORMS, Piece
+from .report import FAULTS_SHOWN
+
+_MOST_SLIPS = 10
 
 
 async def async_mention_findings(
@@ -29,8 +33,11 @@ async def async_mention_findings(
     faults: dict[Reference, str] = {}
     async for batch in slices(one for some in found for one in some if one.target not in defined):
         faults |= {one: fault for one in batch if (fault := _fault(index, one, is_draft=is_draft))}
-    missing = {_thing(one) for one, fault in faults.items() if fault == MISSING and not one.secret}
-    near = await async_suggestions(index, missing)
+    missing = [_thing(one) for one, fault in faults.items() if fault == MISSING and not one.secret]
+    near = await async_suggestions(index, set(missing[: 2 * FAULTS_SHOWN]))
+    for thing in list(dict.fromkeys(missing))[:_MOST_SLIPS]:
+        if thing.kind is Kind.ENTITY and thing not in near:
+            near[thing] = await async_near_entity(index.home, thing.id) or ""
     return [
         [_finding(one, faults[one], near.get(_thing(one))) for one in some if one in faults]
         for some in found

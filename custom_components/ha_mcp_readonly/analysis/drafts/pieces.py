@@ -52,6 +52,7 @@ class Piece:
     """For a script that stands under a key, that key."""
     label: str | None = None
     """What to call it, if not by its shape."""
+    is_blueprint: bool = False
     place: Place | None = None
 
 
@@ -110,7 +111,7 @@ def _piece(shape: Shape, data: Any, path: KeyPath) -> Piece:
     node = as_mapping(data)
     if "blueprint" in node:
         body = {key: value for key, value in node.items() if key != "blueprint"}
-        return Piece(shape, body, path, label=f"{shape} blueprint")
+        return Piece(shape, body, path, label=f"{shape} blueprint", is_blueprint=True)
     if shape is Shape.TEMPLATE and node and "use_blueprint" not in node and not _is_template(node):
         kind = next((kind for key, kind in _TEMPLATE_KINDS.items() if key in node), None)
         is_binary = node.get("device_class") in _BINARY_CLASSES.split()

@@ -1,6 +1,5 @@
 """Puts what came of rendering a template into an answer."""
 
-import asyncio
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -9,29 +8,26 @@ from typing import Any
 from homeassistant.helpers.template import is_template_string
 
 from ...answers.fit import clip
-from ...answers.records import Bare, JsonOnly, Page, Suffix, Title
+from ...answers.records import Bare, JsonOnly, Suffix, Title
 from ...answers.wording import some
 from ...sources.home import Home
 from ...sources.pacing import slices
-from ...sources.templates.inputs import MISSING, Input, input_of, redacted_parts, visible_entity_ids
+from ...sources.templates.inputs import (
+    MISSING,
+    Input,
+    async_outdated_macros,
+    input_of,
+    redacted_parts,
+)
 from ...sources.templates.render import async_render
 from ...templating.outcome import Outcome
 from ...templating.protocol import ALL_STATES, Fault
-from ..references.suggestions import NearIds
+from .near import async_near_entity
 
 _READS_SHOWN = 12
 _LONGEST_STATE = 40
 _RESULT_CHARACTERS = 9_000
 _MEASURES_DISTANCE = re.compile(r"\b(?:distance|closest)\b")
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Read:
-    """An entity that a template read."""
-
-    entity_id: Bare[str]
-    state: Bare[str]
-    did_you_mean: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -45,10 +41,10 @@ class Rendering:
     error: str | None = None
     line: str | None = None
     warning: str | None = None
+    reads: Sequence[str] = ()
     rerenders: str | None = None
     took: float | None = None
     unit: Suffix[str | None] = None
-    reads: Page[Read] | None = None
     notes: Bare[Sequence[str]] = ()
 
 
@@ -70,6 +66,8 @@ async def _async_rendering(
     inputs = [input_of(home, one) async for batch in slices(outcome.entities) for one in batch]
     inputs.sort(key=lambda one: one.is_sound)
     reads = [await _async_read(home, one) for one in inputs[:_READS_SHOWN]]
+    if others := len(inputs) - len(reads):
+        reads.append(f"and {others} more")
     was_run = outcome.fault in (None, Fault.RENDER)
     is_whole = outcome.length <= longest
     return Rendering(
@@ -83,8 +81,8 @@ async def _async_rendering(
         rerenders=None if outcome.fault else _rerenders(outcome),
         took=outcome.milliseconds if was_run else None,
         unit="ms" if was_run else None,
-        reads=Page(reads, len(inputs), rest="Faulty ones come first.") if reads else None,
-        notes=_notes(home, source, [one.entity_id for one in inputs[:_READS_SHOWN]]),
+        reads=reads,
+        notes=await _async_notes(home, source, [one.entity_id for one in inputs[:_READS_SHOWN]]),
     )
 
 
@@ -126,17 +124,16 @@ def _rerenders(outcome: Outcome) -> str:
     return "; ".join(causes) or "never: it reads no state and no clock"
 
 
-async def _async_read(home: Home, one: Input) -> Read:
-    near = None
-    if one.state == MISSING and "." in one.entity_id:
-        ids = NearIds(visible_entity_ids(home, one.entity_id.partition(".")[0]))
-        near = await asyncio.to_thread(ids.closest, one.entity_id.lower()[:255])
-    return Read(
-        entity_id=clip(one.entity_id, 255), state=clip(one.state, _LONGEST_STATE), did_you_mean=near
-    )
+async def _async_read(home: Home, one: Input) -> str:
+    entity_id = clip(one.entity_id, 255)
+    if one.is_sound:
+        return f"{entity_id}={clip(one.state, _LONGEST_STATE)}"
+    if one.state == MISSING and (near := await async_near_entity(home, entity_id)):
+        return f"{entity_id} (missing: did you mean {near}?)"
+    return f"{entity_id} ({one.state})"
 
 
-def _notes(home: Home, source: str, entity_ids: Sequence[str]) -> list[str]:
+async def _async_notes(home: Home, source: str, entity_ids: Sequence[str]) -> list[str]:
     """Own up where the result may differ from Home Assistant's."""
     if not is_template_string(source):
         return ["This is plain text: put an expression between {{ and }}."]
@@ -151,4 +148,9 @@ def _notes(home: Home, source: str, entity_ids: Sequence[str]) -> list[str]:
         notes.append(f"Masked or rounded here, so the real result may differ: {some(masked)}.")
     if not home.redact.share_location and _MEASURES_DISTANCE.search(source):
         notes.append("Places are rounded here, so distances may be off by a kilometre or so.")
+    if outdated := await async_outdated_macros(home, source):
+        notes.append(
+            f"Home Assistant still uses an older {some(outdated)}, as this did. The action "
+            "homeassistant.reload_custom_templates loads the saved one."
+        )
     return notes

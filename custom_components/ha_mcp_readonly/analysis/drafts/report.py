@@ -15,7 +15,7 @@ from ..references.extract import Shape
 from .findings import Finding, Grade
 from .pieces import Piece
 
-_FAULTS_SHOWN = 60
+FAULTS_SHOWN = 60
 _NOUNS = {Shape.TEMPLATE: "template block", Shape.DASHBOARD: "dashboard or card"}
 
 
@@ -63,16 +63,19 @@ class Report:
     notes: Bare[Sequence[str]] = ()
 
 
-def report_of(rows: Iterable[FaultRow], pieces: Sequence[Piece] = ()) -> Report:
-    """Put faults in order under a verdict."""
+def report_of(
+    rows: Iterable[FaultRow], pieces: Sequence[Piece] = (), others: Iterable[Grade] = ()
+) -> Report:
+    """Put faults in order under a verdict. `others` are faults that are only to be counted."""
     grades = list(Grade)
     faults = sorted(dict.fromkeys(rows), key=lambda row: grades.index(row.grade))
-    counts = Counter(row.grade for row in faults)
+    counts = Counter(row.grade for row in faults) + Counter(others)
+    page = Page(faults[:FAULTS_SHOWN], counts.total(), rest="Fix these and check again.")
     return Report(
         verdict=_verdict(counts),
         valid=not (counts[Grade.REFUSED] or counts[Grade.BROKEN]),
         checked=_checked(pieces),
-        faults=Page.first(faults, _FAULTS_SHOWN, "Fix these and check again.") if faults else (),
+        faults=page if faults else (),
     )
 
 
@@ -82,7 +85,7 @@ def fault_row(home: Home, piece: Piece, finding: Finding, *, is_draft: bool) -> 
     return FaultRow(
         grade=finding.grade,
         place=place_in(piece, finding.path),
-        path=safe(path_in(piece, finding.path)) or None,
+        path=safe(path_in(piece, finding.path, from_top=is_draft)) or None,
         problem=clip(safe(finding.problem), 500),
     )
 
@@ -92,16 +95,17 @@ def place_in(piece: Piece, path: KeyPath) -> str | None:
     return place_text(place_at(piece.node, path) or piece.place)
 
 
-def path_in(piece: Piece, path: KeyPath) -> str:
-    """Return the path of a node of a piece, from the top of what was checked."""
-    steps = takewhile(lambda step: "{" not in str(step), (*piece.path, *path))
+def path_in(piece: Piece, path: KeyPath, *, from_top: bool = True) -> str:
+    """Return a node's path. In a file it starts at the piece, as packages merge above that."""
+    start = piece.path if from_top else (piece.domain,) * bool(piece.domain)
+    steps = takewhile(lambda step: "{" not in str(step), (*start, *path))
     return clip(format_path(tuple(steps)), 200)
 
 
 def place_text(place: Place | None) -> str | None:
     """Write `line 3` for a draft, and `file:3` for a file."""
     if place is None or place.file != DRAFT:
-        return place and str(place)
+        return str(place) if place else None
     return f"line {place.line}" if place.line else None
 
 
@@ -111,7 +115,7 @@ def _verdict(counts: Counter[Grade]) -> str:
         further = f", and {counted(flaws, 'other fault')}" if flaws else ""
         verdict = f"Invalid: {counted(errors, 'error')}{further}."
     elif flaws:
-        verdict = f"Home Assistant would accept it, but it has {counted(flaws, 'fault')}."
+        verdict = f"It passes Home Assistant's schemas, but has {counted(flaws, 'fault')}."
     else:
         verdict = (
             "No fault found in what could be checked." if counts[Grade.UNCHECKED] else "Valid."

@@ -1,6 +1,7 @@
 """Takes pieces through the checks, as far as their origin calls for."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
@@ -26,6 +27,7 @@ from .findings import Finding, Grade
 from .mentions import async_mention_findings
 from .pieces import Piece
 from .report import (
+    FAULTS_SHOWN,
     ConditionRow,
     FaultRow,
     Report,
@@ -66,6 +68,7 @@ class _Case:
     templates: list[tuple[KeyPath, str]]
     findings: list[Finding] = field(default_factory=list)
     refused_steps: set[KeyPath] = field(default_factory=set)
+    steps_missing_something: set[KeyPath] = field(default_factory=set)
 
 
 async def async_review(
@@ -82,7 +85,9 @@ class _Review:
         self._outcomes: Mapping[str, Outcome] = {}
         self._targets: list[TargetRow] = []
         self._conditions: list[ConditionRow] = []
-        self._condition_count = 0
+        self._target_count = self._condition_count = 0
+        self._worded: Counter[Grade] = Counter()
+        self._unworded: list[Grade] = []
 
     async def async_run(self, pieces: Sequence[Piece], earlier: Sequence[FaultRow]) -> Report:
         cases = await self._async_cases(pieces)
@@ -98,10 +103,10 @@ class _Review:
                 await self._async_check(case, case.piece)
             rows += self._rows(case)
         more = "Send a smaller part for the others."
-        targets = Page.first(self._targets, _ROWS_SHOWN, more)
+        targets = Page(self._targets, self._target_count, rest=more)
         conditions = Page(self._conditions, self._condition_count, rest=more)
         return replace(
-            report_of(rows, pieces),
+            report_of(rows, pieces, self._unworded),
             targets=targets if targets.total else (),
             conditions_now=conditions if conditions.total else (),
         )
@@ -131,7 +136,8 @@ class _Review:
         if self._origin is Origin.CONFIGURATION:
             return
         steps = [step async for batch in slices(steps_of(piece)) for _, step in batch]
-        case.refused_steps = _refused_steps(steps, case.findings)
+        case.refused_steps = _steps_with(Grade.REFUSED, steps, case.findings)
+        case.steps_missing_something = _steps_with(Grade.BROKEN, steps, case.of_written)
         async for (step,) in slices(steps, 1):
             await self._async_check_step(case, piece, step)
         for path, template in case.templates:
@@ -166,9 +172,11 @@ class _Review:
         case.findings += await async_call_findings(self._home, step)
         if (aim := await async_aim(self._home, step)) is None:
             return
-        if not any(one.path[: len(step.path)] == step.path for one in case.of_written):
+        if step.path not in case.steps_missing_something:
             case.findings += aim.findings
         if self._is_draft:
+            self._target_count += 1
+        if self._is_draft and len(self._targets) < _ROWS_SHOWN:
             reaches = "known only when it runs"
             if aim.entity_ids is not None:
                 reaches = some(aim.entity_ids, _ENTITIES_SHOWN) or "nothing"
@@ -198,9 +206,16 @@ class _Review:
             self._conditions.append(row)
 
     def _rows(self, case: _Case) -> list[FaultRow]:
-        placed = [(case.piece or case.written, one) for one in case.findings]
-        placed += [(case.written, one) for one in case.of_written]
-        rows = [fault_row(self._home, *pair, is_draft=self._is_draft) for pair in placed]
+        """Word as many findings as can be shown, in the order of their lines; count the rest."""
+        placed = [(case.piece or case.written, one) for one in dict.fromkeys(case.findings)]
+        placed += [(case.written, one) for one in dict.fromkeys(case.of_written)]
+        rows = []
+        for piece, finding in placed:
+            if self._worded[finding.grade] < FAULTS_SHOWN:
+                self._worded[finding.grade] += 1
+                rows.append(fault_row(self._home, piece, finding, is_draft=self._is_draft))
+            else:
+                self._unworded.append(finding.grade)
         return sorted(rows, key=lambda row: (len(row.place or ""), row.place or ""))
 
 
@@ -208,15 +223,15 @@ def _ran_away(outcome: Outcome) -> bool:
     return outcome.fault in (Fault.RUNAWAY, Fault.SKIPPED)
 
 
-def _refused_steps(steps: list[Step], findings: list[Finding]) -> set[KeyPath]:
-    """Return the paths of the steps that are themselves invalid, not just a step inside them."""
+def _steps_with(grade: Grade, steps: list[Step], findings: list[Finding]) -> set[KeyPath]:
+    """Return the paths of the steps that have such a finding themselves, not in a step inside."""
     paths = {step.path for step in steps}
-    refused = set()
+    found = set()
     for finding in findings:
-        if finding.grade is Grade.REFUSED:
+        if finding.grade is grade:
             prefixes = (finding.path[:size] for size in range(len(finding.path), -1, -1))
-            refused.update([prefix for prefix in prefixes if prefix in paths][:1])
-    return refused
+            found.update([prefix for prefix in prefixes if prefix in paths][:1])
+    return found
 
 
 def _logic_findings(piece: Piece, so_far: list[Finding]) -> list[Finding]:

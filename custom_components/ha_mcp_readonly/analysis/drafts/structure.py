@@ -4,7 +4,7 @@ Its validators stop at the first step that is wrong. Validating each step alone,
 for the steps inside it, finds every fault at once and keeps each turn on the event loop short.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from homeassistant.helpers import config_validation as cv
@@ -32,13 +32,15 @@ _STUBS = {
     Section.ACTION: {"delay": 0},
 }
 
+# A list of steps, or a lone one, with its path.
+type Block = tuple[Section, Any, KeyPath]
 # A step, with the kind of list that it stands in: a condition may stand among actions.
 type Listed = tuple[Section, Step]
 
 
 def steps_of(piece: Piece) -> Iterator[Listed]:
     """Yield every trigger, condition and action of a piece, parents first."""
-    pending = _top_steps(piece)[::-1]
+    pending = _listed(_top_blocks(piece), switched_off=False)[::-1]
     while pending:
         yield (listed := pending.pop())
         pending += _inner_steps(listed[1])[::-1]
@@ -53,15 +55,20 @@ async def async_structure(home: Home, piece: Piece, faulty: Mapping[str, Outcome
     if piece.shape is Shape.INTEGRATION:
         return await _async_section(home, piece, faulty)
     remarks = [] if piece.key is None else await async_validate_script_key(home, piece.key)
-    top = _top_steps(piece)
-    if not any(step.path == () for _, step in top):
+    top = _top_blocks(piece)
+    if not any(step.path == () for _, step in _listed(top[:1], switched_off=False)):
         remarks += await async_validate(home, Schema(piece.shape), piece.node, _stubs(top, ()))
     findings = [finding_of(remark) for remark in remarks]
     async for batch in slices(steps_of(piece), 1):
         for section, step in batch:
-            stubs = _stubs(_inner_steps(step), step.path)
+            stubs = _stubs(nested_blocks(step), step.path)
             remarks = await async_validate(home, Schema(section), step.written, stubs)
             findings += [finding_of(remark, step.path) for remark in remarks]
+    if (
+        piece.is_blueprint
+        and (own := [one for one in findings if "!input" not in one.problem]) != findings
+    ):
+        return [*own, Finding(Grade.UNCHECKED, (), "its inputs: check an automation that uses it")]
     return findings
 
 
@@ -80,12 +87,21 @@ async def _async_section(home: Home, piece: Piece, faulty: Mapping[str, Outcome]
     return findings
 
 
-def _stubs(steps: list[Listed], within: KeyPath) -> dict[KeyPath, Any]:
-    return {step.path[len(within) :]: _STUBS[section] for section, step in steps}
+def _stubs(blocks: Iterable[Block], within: KeyPath) -> dict[KeyPath, Any]:
+    """Stub out the steps in some blocks. Whatever else is in them is left for their holder."""
+    stubs: dict[KeyPath, Any] = {}
+    for section, node, path in blocks:
+        items = node if isinstance(node, list) else []
+        if items and all(isinstance(item, Mapping) and "triggers" not in item for item in items):
+            stubs[path[len(within) :]] = [_STUBS[section]]
+        else:
+            steps = steps_in(section, node, path)
+            stubs |= {step.path[len(within) :]: _STUBS[section] for step in steps}
+    return stubs
 
 
-def _top_steps(piece: Piece) -> list[Listed]:
-    blocks: list[tuple[Section, Any, KeyPath]] = []
+def _top_blocks(piece: Piece) -> list[Block]:
+    blocks: list[Block] = []
     node = as_mapping(piece.node)
     if piece.shape.value in Section:
         blocks.append((Section(piece.shape.value), piece.node, ()))
@@ -93,14 +109,14 @@ def _top_steps(piece: Piece) -> list[Listed]:
         blocks += [(SECTION_KEYS[key], node[key], (key,)) for key in node if key in SECTION_KEYS]
     if piece.shape is Shape.TEMPLATE:
         blocks += _actions_of_template_entities(node)
-    return _listed(blocks, switched_off=False)
+    return blocks
 
 
 def _inner_steps(step: Step) -> list[Listed]:
-    return _listed(list(nested_blocks(step)), switched_off=step.switched_off)
+    return _listed(nested_blocks(step), switched_off=step.switched_off)
 
 
-def _listed(blocks: list[tuple[Section, Any, KeyPath]], *, switched_off: bool) -> list[Listed]:
+def _listed(blocks: Iterable[Block], *, switched_off: bool) -> list[Listed]:
     return [
         (section, step)
         for section, node, path in blocks
@@ -110,7 +126,7 @@ def _listed(blocks: list[tuple[Section, Any, KeyPath]], *, switched_off: bool) -
 
 def _actions_of_template_entities(
     block: Mapping[str, Any],
-) -> Iterator[tuple[Section, Any, KeyPath]]:
+) -> Iterator[Block]:
     for kind in filter(PLATFORMS.__contains__, block):
         listed = block[kind]
         entities = children(listed) if isinstance(listed, list) else [(None, listed)]

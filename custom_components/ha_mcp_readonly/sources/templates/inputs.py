@@ -1,10 +1,13 @@
 """How the entities that a template read stand now."""
 
+import asyncio
 from dataclasses import dataclass
+from pathlib import Path
 
 from homeassistant.const import STATE_UNAVAILABLE, STATE_UNKNOWN
 from homeassistant.helpers import entity_registry as er
 
+from ...compat import templates as compat
 from ..home import Home
 
 MISSING = "missing"
@@ -43,6 +46,21 @@ def redacted_parts(home: Home, entity_id: str) -> list[str]:
         if (redact := home.redact.fresh()).attributes(state.entity_id, {name: value})
         and redact.count
     ]
+
+
+async def async_outdated_macros(home: Home, template: str) -> list[str]:
+    """Name the macro files that a template imports and that were edited since they were loaded."""
+    loaded = compat.macro_loader(home.hass).sources
+    imported = {name: text for name, text in loaded.items() if name in template}
+    folder = Path(home.hass.config.path("custom_templates"))
+
+    def differs(name: str) -> bool:
+        try:
+            return (folder / name).read_text() != imported[name]
+        except OSError, UnicodeDecodeError:
+            return True
+
+    return await asyncio.to_thread(list, filter(differs, imported)) if imported else []
 
 
 def visible_entity_ids(home: Home, domain: str) -> list[str]:

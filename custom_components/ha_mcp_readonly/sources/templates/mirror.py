@@ -102,9 +102,10 @@ async def _async_in_sight(home: Home, table: Table, items: dict[Any, Any]) -> di
     by_entity = table in (Table.ENTITIES, Table.SOURCES)
     if home.scope.is_everything or not (by_entity or table in (Table.DEVICES, Table.CHILD_DEVICES)):
         return items
-    seen = {}
-    async for batch in slices(items.items()):
-        for key, item in batch:
-            if home.can_see(key) if by_entity else not home.scope.hides_device(item):
-                seen[key] = item
-    return seen
+
+    def is_seen(key: str, item: Any) -> bool:
+        return home.can_see(key) if by_entity else not home.scope.hides_device(item)
+
+    return {
+        key: it async for batch in slices(items.items()) for key, it in batch if is_seen(key, it)
+    }

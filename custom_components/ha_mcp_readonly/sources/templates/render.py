@@ -7,6 +7,7 @@ from typing import Any
 
 from homeassistant.core import State
 
+from ...answers.errors import BadArgumentError
 from ...compat import templates as compat
 from ...templating.outcome import Outcome
 from ...templating.portable import trusted
@@ -20,6 +21,7 @@ _LIVE_SECONDS = 2.5
 _SECONDS_EACH = 0.01
 _MOST_SECONDS = 12.0
 _REPLAY_SECONDS = 8.0
+_MOST_LEVELS = 100
 _LONGEST_SHOWN_TEXT = 50_000
 _LONGEST_UNSHOWN_TEXT = 2_000
 
@@ -106,13 +108,16 @@ class _Copier:
         self._home = home
         self._states: dict[State, Any] = {}
 
-    def copy(self, value: Any) -> Any:
+    def copy(self, value: Any, depth: int = 0) -> Any:
+        if depth > _MOST_LEVELS:
+            raise BadArgumentError(f"Variables may be nested at most {_MOST_LEVELS} levels deep.")
         if isinstance(value, State):
             if value not in self._states:
                 self._states[value] = state_row(self._home, value)
             return self._states[value]
         if isinstance(value, Mapping):
-            return {trusted(key): self.copy(item) for key, item in value.items()}
+            return {trusted(key): self.copy(item, depth + 1) for key, item in value.items()}
         if isinstance(value, list | tuple):
-            return (list if isinstance(value, list) else tuple)(map(self.copy, value))
+            items = [self.copy(item, depth + 1) for item in value]
+            return items if isinstance(value, list) else tuple(items)
         return trusted(value)

@@ -60,9 +60,10 @@ class Renderer:
         self._lock = asyncio.Lock()
         self._session: _Session | None = None
         self._cancel_idle: CALLBACK_TYPE | None = None
+        self._ending: set[asyncio.Task[None]] = set()
         self._is_closed = False
-        runtime.entry.async_on_unload(self._close)
-        runtime.listen(EVENT_HOMEASSISTANT_STOP, self._close)
+        runtime.entry.async_on_unload(self._async_close)
+        runtime.listen(EVENT_HOMEASSISTANT_STOP, self._async_close)
 
     @property
     def pid(self) -> int | None:
@@ -79,6 +80,7 @@ class Renderer:
             try:
                 async with asyncio.timeout(job.seconds + _SLACK_SECONDS):
                     outcomes = await _async_exchange(await self._async_session(home), home, job)
+                self._require_open()
                 is_sound = all(outcome.fault is not Fault.RUNAWAY for outcome in outcomes)
             except WorkerError as error:
                 raise SourceError(str(error)) from error
@@ -99,9 +101,12 @@ class Renderer:
             self._stop()
             worker = await WorkerProcess.start()
             session = self._session = _Session(worker, Mirror(worker), home.caller.view)
+        self._require_open()
+        return session
+
+    def _require_open(self) -> None:
         if self._is_closed:
             raise WorkerError("The integration is being unloaded.")
-        return session
 
     def _keep_awake(self) -> None:
         if self._cancel_idle:
@@ -114,12 +119,14 @@ class Renderer:
         if session := self._session:
             self._session = None
             session.worker.kill()
-            self._hass.async_create_task(session.worker.wait(), "end the template worker")
+            task = self._hass.async_create_task(session.worker.wait(), "end the template worker")
+            self._ending.add(task)
+            task.add_done_callback(self._ending.discard)
 
-    @callback
-    def _close(self, _: object = None) -> None:
+    async def _async_close(self, _: object = None) -> None:
         self._is_closed = True
         self._stop()
+        await asyncio.gather(*self._ending)
 
 
 async def _async_exchange(session: _Session, home: Home, job: Job) -> list[Outcome]:
@@ -137,6 +144,8 @@ async def _async_exchange(session: _Session, home: Home, job: Job) -> list[Outco
                 raise
             left = job.renders - len(outcomes) - 1
             return [*outcomes, _CRASHED, *[Outcome(**SKIPPED)] * left]
+        if "failed" in line:
+            raise WorkerError(f"The template process does not start here. {line['failed']}")
         has_begun = True
         if "need" in line:
             await session.mirror.async_send(home, Table(line["need"]), line["selector"])

@@ -35,7 +35,8 @@ async def async_call_remarks(
 ) -> list[Remark]:
     """Check a call. `data` includes its target."""
     domain, _, name = action.lower().partition(".")
-    if (service := home.hass.services.async_services_for_domain(domain).get(name)) is None:
+    service = home.hass.services.async_services_for_domain(domain).get(name)
+    if service is None or home.scope.hides(action.lower()):
         return []
     fields = dict(_fields(await async_description(home, "action", action.lower())))
     remarks = list(_about_response(service, responds))
@@ -62,11 +63,12 @@ def _fields(description: Mapping[str, Any]) -> Iterator[tuple[str, Mapping[str, 
 
 
 def _is_known_only_at_run_time(data: Mapping[str, Any], remark: Remark) -> bool:
-    if not remark.path:
+    if not remark.path and "at least one" in remark.message:
         return False
     # Templates are rendered, and registry ids resolved, before the schema sees them.
     value = descend(data, remark.path)[1]
-    return remark.path[0] in _TARGET_KEYS or any(is_template(leaf) for _, leaf in leaves(value))
+    is_target = not _TARGET_KEYS.isdisjoint(remark.path[:1])
+    return is_target or any(is_template(leaf) for _, leaf in leaves(value))
 
 
 def _with_fields(remark: Remark, fields: Mapping[str, Any]) -> Remark:

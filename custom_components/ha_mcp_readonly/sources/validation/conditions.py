@@ -15,12 +15,15 @@ from ...answers.wording import some
 from ..config.tree import as_mapping, leaves
 from ..home import Home
 from ..templates.inputs import redacted_parts
+from .calls import async_description
 from .defusing import defused
 from .dry_run import dry_run
 from .schemas import async_validated_condition
-from .targets import selected
+from .targets import async_reach
 
 _MOST_ENTITIES = 300
+# The same answer for a hidden entity as for none, or it would tell which ones exist.
+_MISSING = "an entity that it reads is missing"
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +36,14 @@ class Verdict:
 
 async def async_verdict(home: Home, config: Mapping[str, Any]) -> Verdict:
     """Test a condition, unless its answer would tell of something that is masked or hidden."""
-    entity_ids = _entities_read(home, config)
+    entity_ids = _entities_named(home, config)
+    if target := as_mapping(config.get("target")):
+        name = str(config["condition"])
+        accepted = as_mapping((await async_description(home, "condition", name)).get("target"))
+        reach = await async_reach(home, name, target, accepted, is_action=False)
+        if reach.hides_some:
+            return Verdict(None, _MISSING)
+        entity_ids = list(dict.fromkeys(entity_ids + reach.entity_ids))
     attribute = config.get("attribute") or as_mapping(config.get("options")).get("attribute")
     if refusal := _refusal(home, entity_ids, attribute):
         return Verdict(None, refusal)
@@ -62,27 +72,27 @@ async def _async_test(home: Home, config: Mapping[str, Any]) -> bool | None:
         checker.async_unload()
 
 
-def _entities_read(home: Home, config: Mapping[str, Any]) -> list[str]:
-    """Find every entity that it may read, in whichever option it stands."""
+def _entities_named(home: Home, config: Mapping[str, Any]) -> list[str]:
+    """Find every entity that it names, in whichever option: bounds and times can be entities."""
     registry = er.async_get(home.hass)
     words = (
         word.strip().lower()
         for path, leaf in leaves(config)
-        if isinstance(leaf, str) and path[:1] not in (("condition",), ("alias",))
+        if isinstance(leaf, str) and path[0] != "condition"
+        # A state to compare with is plain text, unless it names a helper.
+        if "state" not in path or leaf.startswith("input_")
         for word in leaf.split(",")
     )
     ids = dict.fromkeys(er.async_resolve_entity_id(registry, word) or "" for word in words)
-    named, held = selected(home, as_mapping(config.get("target")), primary=False)
-    return [one for one in (*ids, *sorted((named | held) - ids.keys())) if valid_entity_id(one)]
+    return [one for one in ids if valid_entity_id(one) and one[0].isalpha()]
 
 
 def _refusal(home: Home, entity_ids: list[str], attribute: object) -> str | None:
     if len(entity_ids) > _MOST_ENTITIES:
         return f"it reads more than {_MOST_ENTITIES} entities"
     for entity_id in entity_ids:
-        # The same answer for a hidden entity as for none, or this would tell which ones exist.
         if not home.can_see(entity_id) or home.hass.states.get(entity_id) is None:
-            return "an entity that it reads is missing"
+            return _MISSING
         parts = redacted_parts(home, entity_id)
         if "state" in parts or attribute in parts:
             return f"what it reads of {entity_id} is masked here"

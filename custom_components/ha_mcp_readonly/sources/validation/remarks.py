@@ -13,11 +13,13 @@ from ...compat.validation import single_errors
 from ...privacy.redactor import MASK
 from ..config.tree import KeyPath, Tag, leaves
 from ..home import Home
-from .defusing import STAND_IN, is_unresolved
+from .defusing import STAND_IN, is_template, is_unresolved
 
 _LONGEST_MESSAGE = 300
 _UNKNOWN_KEY = "extra_keys_not_allowed"
 _ABSENT = object()
+_ENUM_MEMBER = re.compile(r"<\w+\.\w+: ('[^']*')>")
+_MOST_ERRORS = 100
 
 
 class Weight(Enum):
@@ -41,7 +43,10 @@ class Remark:
 
 def refusals(home: Home, node: Any, error: Exception, skip: KeyPath = ()) -> Iterator[Remark]:
     """Word a validator's error about `node`. `skip` is the path of a wrapper put around it."""
-    for full_path, single in single_errors(error):
+    errors = list(single_errors(error))
+    if len(errors) > _MOST_ERRORS:
+        yield Remark(Weight.REFUSED, f"{len(errors)} errors here; only the first are counted")
+    for full_path, single in errors[:_MOST_ERRORS]:
         steps = [step if isinstance(step, int) else str(step) for step in full_path]
         for step in skip:
             if steps[:1] == [step]:
@@ -53,7 +58,12 @@ def refusals(home: Home, node: Any, error: Exception, skip: KeyPath = ()) -> Ite
             yield Remark(Weight.UNCHECKED, f"the value of {tag} is not known here", path)
         else:
             message = single.msg if isinstance(single, vol.Invalid) else str(single)
-            message = message.replace(STAND_IN, "a template") or type(single).__name__
+            message = (
+                _ENUM_MEMBER.sub(r"\1", message).replace(STAND_IN, "a template")
+                or type(single).__name__
+            )
+            if is_template(value) and "template" not in message:
+                message += "; a template is not allowed here"
             yield Remark(Weight.REFUSED, discreet(home, message, value, path), path)
 
 
@@ -86,7 +96,9 @@ def discreet(home: Home, message: str, node: Any, path: KeyPath = ()) -> str:
                 for part in filter(None, (str(value), *map(str.strip, str(value).split(",")))):
                     pattern = rf"(?<!\w){re.escape(part)}(?!\w)"
                     message = re.sub(pattern, MASK, message, flags=re.IGNORECASE)
-    return clip(home.safe_text(message), _LONGEST_MESSAGE)
+    # A suggestion comes last, after a list of choices that can be very long.
+    message, asks, near = home.safe_text(message).partition(", did you mean ")
+    return clip(message, _LONGEST_MESSAGE) + asks + clip(near, _LONGEST_MESSAGE)
 
 
 def _written_key(node: Mapping[Any, Any], step: str | int) -> Any:
@@ -101,7 +113,9 @@ def _about_key(error: Exception, path: list[str | int]) -> str | None:
     if not isinstance(error, vol.Invalid) or not path:
         return None
     if getattr(error, "code", None) == _UNKNOWN_KEY:
-        near = " or ".join(map(repr, getattr(error, "context", {}).get("candidates") or ()))
+        near = " or ".join(
+            f"'{one}'" for one in getattr(error, "context", {}).get("candidates", ())
+        )
         return f"unknown key {path[-1]!r}" + (f"; did you mean {near}?" if near else "")
     if error.msg == "required key not provided":
         return f"the required key {path[-1]!r} is missing"

@@ -25,9 +25,10 @@ class Reach:
     entity_ids: list[str]
     unfit: list[str]
     """Entities that it names itself, but that the action, trigger or condition cannot use."""
+    hides_some: bool
 
 
-def selected(home: Home, target: Mapping[str, Any], *, primary: bool) -> tuple[set[str], set[str]]:
+def _selected(home: Home, target: Mapping[str, Any], *, primary: bool) -> tuple[set[str], set[str]]:
     """Return the entities that a target names, and those that it holds. Hidden ones too."""
     try:
         config = vol.Schema(cv.TARGET_SERVICE_FIELDS, extra=True)(defused(target))
@@ -52,18 +53,21 @@ async def async_reach(
     is_action: bool,
 ) -> Reach:
     """Resolve a target. `accepted` is the `target` of the description of what `name` names."""
-    named, held = selected(home, target, primary=accepted.get("primary_entities_only", True))
+    named, held = _selected(home, target, primary=accepted.get("primary_entities_only", True))
     filters = [as_mapping(one) for one in as_list(accepted.get("entity"))]
-    reached, unfit = [], []
+    reached, unfit, hides_some = [], [], False
     async for batch in slices([*named, *held]):
         for entity_id in batch:
-            if (state := home.hass.states.get(entity_id)) is None or not home.can_see(entity_id):
+            if (state := home.hass.states.get(entity_id)) is None:
                 continue
-            if _is_fit(home, name, state, filters, is_action=is_action):
+            is_fit = _is_fit(home, name, state, filters, is_action=is_action)
+            if not home.can_see(entity_id):
+                hides_some |= is_fit
+            elif is_fit:
                 reached.append(entity_id)
             elif entity_id in named and entity_id in str(target):
                 unfit.append(entity_id)
-    return Reach(sorted(reached), sorted(unfit))
+    return Reach(sorted(reached), sorted(unfit), hides_some)
 
 
 def _is_fit(

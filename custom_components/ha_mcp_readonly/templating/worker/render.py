@@ -4,6 +4,7 @@ import json
 import logging
 import re
 import traceback
+from contextlib import nullcontext
 from functools import lru_cache
 from typing import Any
 
@@ -20,6 +21,7 @@ from ..protocol import ALL_STATES, RENDER_MEGABYTES, RENDER_SECONDS, SKIPPED, Fa
 from .limits import Limits, OutOfTime
 
 _LONGEST_MESSAGE = 500
+_LONG_TEXT = 5_000
 _MOST_WARNINGS = 5
 _MAIN_TEMPLATE = "<template>"
 # Home Assistant's messages repeat the whole template, which the caller has.
@@ -82,7 +84,10 @@ class Renderer(logging.Handler):
             fields["variables"] = sorted(find_undeclared_variables(self._jinja.parse(source)))
         if info.exception:
             return fields | _failure(source, info.exception, Fault.RENDER)
-        return fields | _result(info.result(), request.longest_text)
+        text = info.result()
+        # Short of memory, Home Assistant would take a long list for text. Its length is bounded.
+        with self._limits.paused() if len(text) > _LONG_TEXT else nullcontext():
+            return fields | _result(text, request.longest_text)
 
 
 def _result(text: str, longest: int) -> Fields:

@@ -26,10 +26,10 @@ _LOADS_MACROS = re.compile(r"\b(?:import|include|extends)\b")
 _OUTCOMES_PER_LINE = 200
 
 
-def main() -> None:
-    """Serve requests until Home Assistant closes the pipe."""
+def make_worker() -> Worker:
+    """Prepare this process to serve."""
     volunteer_for_the_oom_killer()
-    Worker(asyncio.run(_bare_home_assistant())).serve()
+    return Worker(asyncio.run(_bare_home_assistant()))
 
 
 async def _bare_home_assistant() -> HomeAssistant:
@@ -55,7 +55,7 @@ class Worker:
         gc.freeze()
 
     def serve(self) -> NoReturn:
-        """Answer one request after another."""
+        """Answer one request after another, until Home Assistant closes the pipe."""
         # So that dying from here on is told apart from failing to start.
         self._pipe.send(ready=True)
         while True:

@@ -1,6 +1,8 @@
 """Starts the worker. Run as a script, with the name of the integration's package."""
 
 import importlib
+import json
+import os
 import sys
 from pathlib import Path
 from types import ModuleType
@@ -13,7 +15,12 @@ def main() -> None:
     for depth, package in enumerate((name, name.rpartition(".")[0])):
         sys.modules[package] = ModuleType(package)
         sys.modules[package].__path__ = [str(Path(__file__).parents[2 + depth])]
-    importlib.import_module(f"{name}.templating.worker.serve").main()
+    try:
+        worker = importlib.import_module(f"{name}.templating.worker.serve").make_worker()
+    except Exception as error:  # noqa: BLE001 - nobody reads the standard error
+        os.write(1, json.dumps({"failed": f"{type(error).__name__}: {error}"}).encode() + b"\n")
+    else:
+        worker.serve()
 
 
 if __name__ == "__main__":

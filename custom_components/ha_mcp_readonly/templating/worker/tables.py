@@ -41,7 +41,7 @@ class Tables:
         """Put the copies where template functions look."""
         for module, tables in _REGISTRIES.items():
             module.async_get = self._registry_getter(tables)  # type: ignore[attr-defined]
-        ir.async_get = self._issue_registry  # type: ignore[assignment]
+        ir.async_get = self._issue_registry
         translation.async_get_cached_translations = self._translations  # type: ignore[assignment]
         self._hass.data[compat.ENTITY_SOURCES] = _Lazy(lambda: self.get(Table.SOURCES))
         self._hass.config_entries = SimpleNamespace(  # type: ignore[assignment]
