@@ -15,6 +15,7 @@ from homeassistant.helpers.template import TemplateEnvironment
 from homeassistant.setup import async_setup_component
 
 from custom_components.ha_mcp_readonly.sources.validation.dry_run import dry_run
+from custom_components.ha_mcp_readonly.templating import process
 
 FAULTY = """\
 alias: "Shown as it is {{"
@@ -307,6 +308,15 @@ async def test_files_that_cannot_be_read_or_shown(config_dir, ask):
     assert "outside" in await ask.error("validate_config", path="../x.yaml")
     assert "no file" in await ask.error("validate_config", path="gone.yaml")
     assert "not both" in await ask.error("validate_config", path="notes.yaml", yaml="delay: 1")
+
+
+async def test_without_memory_for_the_worker_the_rest_is_still_checked(ask, monkeypatch):
+    monkeypatch.setattr(process, "free_megabytes", lambda: 90)
+
+    text = await ask("validate_config", yaml="- delay: soon\n- wait_template: '{{ 1 }}'")
+
+    assert text.startswith("Invalid: 1 error.")
+    assert "## Not checked\nline 2 | 1/wait_template | template: Templates are rendered" in text
 
 
 async def test_faults_beyond_those_shown_are_counted(ask):

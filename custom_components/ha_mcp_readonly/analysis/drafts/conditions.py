@@ -31,6 +31,7 @@ class ConditionTester:
         """`outcomes` are its templates without `variables`; `refused` are its invalid steps."""
         self._home, self._outcomes, self._variables = home, outcomes, variables
         self._refused = refused
+        self._has_run_away = any(one.fault is Fault.RUNAWAY for one in outcomes.values())
         self._verdicts: dict[KeyPath, Verdict] = {}
 
     async def async_verdict(self, step: Step) -> Verdict:
@@ -70,7 +71,10 @@ class ConditionTester:
         if outcome and (unknown := [one for one in outcome.variables if one not in variables]):
             return Verdict(None, f"it depends on {some(unknown)}")
         if outcome is None or outcome.variables:
+            if self._has_run_away:
+                return Verdict(None, "another template used up the time")
             (outcome,) = await async_render(self._home, [source], variables, Mode.EXAMINE)
+            self._has_run_away = outcome.fault is Fault.RUNAWAY
         if outcome.fault:
             holds = False if outcome.fault is Fault.RENDER else None
             return Verdict(holds, clip(self._home.safe_text(str(outcome.error)), 120))

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 
+from ...answers.errors import SourceError
 from ...answers.records import Page
 from ...answers.wording import some
 from ...sources.config.configuration import async_configuration
@@ -122,9 +123,12 @@ class _Review:
 
     async def _async_outcomes(self, cases: list[_Case]) -> Mapping[str, Outcome]:
         sources = list({str(text): None for case in cases for _, text in case.templates})
-        if self._origin is Origin.CONFIGURATION:
-            return await async_compile(self._home, sources)
-        outcomes = await async_render(self._home, sources, mode=Mode.EXAMINE)
+        try:
+            if self._origin is Origin.CONFIGURATION:
+                return await async_compile(self._home, sources)
+            outcomes = await async_render(self._home, sources, mode=Mode.EXAMINE)
+        except SourceError as error:
+            return dict.fromkeys(sources, Outcome(fault=Fault.SKIPPED, error=str(error)))
         return dict(zip(sources, outcomes, strict=True))
 
     async def _async_check(self, case: _Case, piece: Piece) -> None:
@@ -155,13 +159,11 @@ class _Review:
             problem = f"the schema of {piece.domain} is applied only to saved files: send `path`"
             unchecked = Finding(Grade.UNCHECKED, (), problem)
             return [unchecked, *template_findings(self._home, case.templates, self._outcomes)]
-        faulty = {
-            text: outcome
-            for _, text in case.templates
-            if (outcome := self._outcomes.get(text))
-            and outcome.fault in (Fault.SYNTAX, Fault.RUNAWAY)
-        }
-        return await async_structure(self._home, piece, faulty)
+        own = {text: self._outcomes[text] for _, text in case.templates if text in self._outcomes}
+        faulty = {t: one for t, one in own.items() if one.fault in (Fault.SYNTAX, Fault.RUNAWAY)}
+        skipped = {t: one for t, one in own.items() if one.fault is Fault.SKIPPED}
+        findings = await async_structure(self._home, piece, faulty)
+        return [*findings, *template_findings(self._home, case.templates, skipped)]
 
     async def _async_check_step(self, case: _Case, piece: Piece, step: Step) -> None:
         if step.switched_off:
