@@ -79,11 +79,9 @@ def test_requirements_never_move_a_package_of_core():
     for requirement in map(Requirement, MANIFEST["requirements"]):
         assert requirement.name not in own_by_core
         for pins in ("test.txt", "ha.txt"):
-            text = (ROOT / "requirements" / pins).read_text()
-            assert (
-                re.search(f"^{requirement.name}==(.+)", text, re.MULTILINE)[1]
-                in requirement.specifier
-            )
+            lines = (ROOT / "requirements" / pins).read_text().splitlines()
+            pinned = dict(line.split("==") for line in lines)
+            assert pinned[requirement.name] in requirement.specifier
 
 
 def test_the_wheel_asks_for_what_the_manifest_does():
