@@ -27,7 +27,7 @@ async def test_a_month_continues_from_statistics(call):
 
 async def test_changes_made_a_moment_ago_are_in_history_and_logbook(ha, call):
     for state in ("one", "two", "three"):
-        await ha.set_state("sensor.moment_ago", state)
+        await ha.rest("POST", "/api/states/sensor.moment_ago", {"state": state})
     try:
         history = await call("get_history", entity_id=["sensor.moment_ago"])
         logbook = await call("get_logbook", entity_id=["sensor.moment_ago"])

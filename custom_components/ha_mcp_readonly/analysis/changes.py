@@ -3,7 +3,7 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from itertools import pairwise
 from typing import Any
@@ -12,27 +12,27 @@ from ..answers.errors import DeadlineError, SourceError
 from ..answers.fit import clip
 from ..answers.records import Bare, Flag, Page
 from ..answers.times import Window, format_time
+from ..answers.wording import some
 from ..sources.edits import (
     Act,
     Edit,
     async_file_edits,
     async_last_upgrade,
-    async_presences,
     async_registry_edits,
     updated_since,
 )
-from ..sources.entity_index import async_entity_index
 from ..sources.home import Home
 from ..sources.pacing import slices
-from ..sources.recorder.activity import async_activity, async_availability_at, async_returns
+from ..sources.recorder.activity import async_activity
+from ..sources.recorder.events import Notification, async_notifications
 from ..sources.recorder.runs import async_run_periods, async_starts
 from ..sources.recorder.subjects import kept_days
 from ..sources.recorder.updates import async_updates
 from ..sources.traces import Outcome, async_runs
+from .history.availability import Availability, async_availability_changes
 
 _VERSION = "installed_version"
 _LONGEST_ERROR = 160
-_RETURNS_DATED = 200
 _UPDATES_AT_A_START = 3
 
 
@@ -53,17 +53,6 @@ class Upgrade:
     what: Bare[str]
     version: Bare[str]
     was: str | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class Availability:
-    """An entity, standing for any others of its device to which the same happened."""
-
-    entity_id: Bare[str]
-    name: Bare[str]
-    at: datetime | None
-    outages: int | None = None
-    more_of_its_device: int | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,6 +89,7 @@ class Changes:
     removed: Page[Edit] | None = None
     edited: Page[Edit] | None = None
     ran: Page[Runs] | None = None
+    notifications_sent: Page[Notification] | None = None
     busiest: Page[Busy] | None = None
     nothing: list[str] = field(default_factory=list)
     notes: Bare[list[str]] = field(default_factory=list)
@@ -167,60 +157,21 @@ async def _async_states(home: Home, window: Window, notes: list[str]) -> _Parts:
     if activity.window != window:
         since = format_time(activity.window.start)
         notes.append(f"Too many rows: drop-outs and the busiest are counted from {since}.")
-    troubled = {each.entity_id: each for each in activity.entities if each.outages}
-    # A restart resets every entity's last change, so only the recorder knows what is new.
-    was_available = await async_availability_at(home, window.start)
-    down: list[Availability] = []
-    recovered: list[Availability] = []
-    dropped: list[Availability] = []
-    async for batch in slices(await async_presences(home, window.start)):
-        for now in batch:
-            trouble, before = troubled.get(now.entity_id), was_available.get(now.entity_id)
-            at = trouble.last_outage if trouble else now.changed
-            if not now.available and (before or trouble):
-                down.append(Availability(now.entity_id, "", at))
-            elif now.available and before is False:
-                recovered.append(Availability(now.entity_id, "", at if trouble else window.start))
-            elif now.available and trouble:
-                dropped.append(Availability(now.entity_id, "", at, trouble.outages))
-    busy = [
-        Busy(each.entity_id, each.changes, each.rows)
-        async for batch in slices(activity.entities)
-        for each in batch
-        if each.changes or each.rows > _UPDATES_AT_A_START
-    ]
+    found = await async_availability_changes(home, window.start, activity)
+    if found.unrecorded:
+        names = some(found.unrecorded, 3)
+        notes.append(f"Unavailable but not recorded, so since when is unknown: {names}.")
     return {
-        "went_down": await _async_by_device(home, down),
-        "recovered": await _async_dated(home, await _async_by_device(home, recovered)),
-        "dropped_out_and_came_back": await _async_by_device(home, dropped),
-        "busiest": busy,
+        "went_down": found.went_down,
+        "recovered": found.recovered,
+        "dropped_out_and_came_back": found.dropped_out,
+        "busiest": [
+            Busy(each.entity_id, each.changes, each.rows)
+            async for batch in slices(activity.entities)
+            for each in batch
+            if each.changes or each.rows > _UPDATES_AT_A_START
+        ],
     }
-
-
-async def _async_dated(home: Home, rows: list[Availability]) -> list[Availability]:
-    """Replace a time at which each was down by that of its return, for as many as is cheap."""
-    down_at = {row.entity_id: row.at for row in rows[:_RETURNS_DATED] if row.at}
-    returns = await async_returns(home, down_at)
-    return [replace(row, at=returns.get(row.entity_id)) async for b in slices(rows) for row in b]
-
-
-async def _async_by_device(home: Home, rows: list[Availability]) -> list[Availability]:
-    """Give each device one row; the most troubled come first, then the latest."""
-    cards = (await async_entity_index(home)).cards if rows else {}
-    devices: defaultdict[str, list[Availability]] = defaultdict(list)
-    async for batch in slices(rows):
-        for row in batch:
-            if card := cards.get(row.entity_id):
-                devices[card.device_id or row.entity_id].append(row)
-    merged = [
-        Availability(
-            row.entity_id, cards[row.entity_id].name, row.at, row.outages, len(rest) or None
-        )
-        async for batch in slices(devices.values())
-        for row, *rest in batch
-        if row.entity_id in cards
-    ]
-    return sorted(merged, key=lambda r: (-(r.outages or 0), -(r.at.timestamp() if r.at else 0)))
 
 
 async def _async_edits(home: Home, window: Window, _notes: list[str]) -> _Parts:
@@ -230,7 +181,7 @@ async def _async_edits(home: Home, window: Window, _notes: list[str]) -> _Parts:
     def ordered() -> _Parts:
         # Files first: people save those, where integrations touch the registries by themselves.
         edits = [e for part in (files, entries) for e in sorted(part, key=lambda e: e.at)[::-1]]
-        return {act.name.lower(): [edit for edit in edits if edit.act is act] for act in Act}
+        return {act.value: [edit for edit in edits if edit.act is act] for act in Act}
 
     return await asyncio.to_thread(ordered)
 
@@ -253,11 +204,20 @@ async def _async_ran(home: Home, window: Window, notes: list[str]) -> _Parts:
     found = await async_starts(home, window)
     if found.complete_from > window.start:
         notes.append(f"Too many runs: they are counted from {format_time(found.complete_from)}.")
+    if found.unrecorded:
+        notes.append(f"Not recorded, so their runs are unknown: {some(found.unrecorded, 3)}.")
     times: defaultdict[str, list[datetime]] = defaultdict(list)
     for start in found.starts:
         times[start.entity_id].append(start.at)
     runs = [Runs(entity_id, len(starts), starts[-1]) for entity_id, starts in times.items()]
     return {"ran": sorted(runs, key=lambda each: -each.times)}
+
+
+async def _async_notified(home: Home, window: Window, notes: list[str]) -> _Parts:
+    sent, since = await async_notifications(home, window)
+    if since > window.start:
+        notes.append(f"Too many action calls: notifications were read from {format_time(since)}.")
+    return {"notifications_sent": sent}
 
 
 _READERS: dict[str, _Reader] = {
@@ -267,4 +227,5 @@ _READERS: dict[str, _Reader] = {
     "failures": _async_failures,
     "edits": _async_edits,
     "runs": _async_ran,
+    "notifications": _async_notified,
 }

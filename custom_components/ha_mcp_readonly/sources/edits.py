@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
-from enum import Enum, auto
+from enum import StrEnum, auto
 from pathlib import Path
 
 from homeassistant.const import STATE_UNAVAILABLE, __version__
@@ -32,7 +32,7 @@ _STORES = {
 }
 
 
-class Act(Enum):
+class Act(StrEnum):
     """What was done to a thing."""
 
     ADDED = auto()

@@ -121,11 +121,12 @@ def _meter(
     fixed = settings.get(f"number_energy_price{suffix}")
     price = _present(home, settings.get(f"entity_energy_price{suffix}"))
     card = find_card(home, statistic_id)
+    name = settings.get("name") or (card.name if card else None)
     parent = settings.get("included_in_stat")
     return Meter(
         role=role,
         statistic_id=statistic_id,
-        name=home.safe_text(settings["name"]) if settings.get("name") else card and card.name,
+        name=name and home.safe_text(name),
         money_id=money_id if money_id and may_see_statistic(home, money_id) else None,
         price=price if fixed is None else f"{fixed:g} {home.hass.config.currency} fixed",
         rate=_present(home, settings.get("stat_rate")) if with_rate else None,

@@ -18,6 +18,7 @@ from .pacing import slices
 from .scope import HIDDEN
 
 _TEXT_ENTITY = re.compile(r"\b(?:input_)?text\.\w++")
+_REGISTRY_ID = re.compile(r"\b[0-9a-f]{32}\b")
 
 
 class Outcome(StrEnum):
@@ -178,13 +179,21 @@ def _time(value: datetime | str) -> datetime:
 
 async def async_trace(home: Home, run: Run) -> Trace:
     """Return the steps of a run."""
-    buckets = (await _async_stored(home)).get(run.key)
+    stored = await _async_stored(home)
+    buckets = stored.get(run.key)
     traces = buckets.all_traces() if buckets else ()
     if (trace := next((each for each in traces if each.run_id == run.run_id), None)) is None:
         raise NotFoundError("That run has just been pushed out by a newer one.")
     full = trace.as_extended_dict()
     elements = [element for elements in full["trace"].values() for element in elements]
-    withheld = _is_sensitive(home, full)
+    # A script gets its values from its caller, and gives it a response: both share one context.
+    related = (
+        each
+        for kept in stored.values()
+        for each in kept.all_traces()
+        if each.context.id == run.context_id
+    )
+    withheld = any(_is_sensitive(home, each.as_extended_dict()) for each in related)
 
     def redacted() -> tuple[Any, list[dict[str, Any]]]:
         return home.redact.data(full["config"] or {}), [_redacted(home, e) for e in elements]
@@ -228,10 +237,15 @@ def _is_sensitive(home: Home, full: Mapping[str, Any]) -> bool:
 
     Their states can then be in any variable or result, in any form, so masking cannot find them.
     """
-    first = next((elements[0] for elements in full["trace"].values() if elements), {})
+    first: Mapping[str, Any] = next(
+        (elements[0] for elements in full["trace"].values() if elements), {}
+    )
     trigger = first.get("changed_variables", {}).get("trigger")
     fired_by = trigger.get("entity_id") if isinstance(trigger, Mapping) else None
     text = json.dumps([full["config"], fired_by], default=str, skipkeys=True)
+    # Device triggers and conditions name an entity by its id in the registry.
+    entries = map(er.async_get(home.hass).async_get, _REGISTRY_ID.findall(text))
+    text += "".join(f" {entry.entity_id}" for entry in entries if entry)
     return home.scope.mask_ids(text) != text or any(
         home.redact.holds_credential(entity_id) and home.hass.states.get(entity_id)
         for entity_id in _TEXT_ENTITY.findall(text)

@@ -66,3 +66,10 @@ def test_outages_are_flapping_only_when_close_together(apart, count):
 
 def test_small_values_keep_their_digits():
     assert [tidy(value) for value in (1234.56789, 0.00012345, -1e-15)] == [1234.568, 0.000123, 0]
+
+
+def test_a_curve_that_rises_and_falls_has_its_median():
+    """With the middle value as the pivot, this would meet the suite's timeout."""
+    values = [*range(0, 100_000, 2), *range(99_999, 0, -2)]
+    summary = summarise_numbers(range(100_000), list(map(str, values)), 100_000, 10)
+    assert summary.median == 49_999

@@ -2,6 +2,7 @@
 
 import os
 
+import pytest
 from homeassistant.components.recorder import get_instance
 from homeassistant.components.recorder.db_schema import RecorderRuns
 from homeassistant.const import __version__
@@ -9,6 +10,7 @@ from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.recorder import session_scope
 from homeassistant.setup import async_setup_component
 from homeassistant.util import dt as dt_util
+from pytest_homeassistant_custom_component.common import async_mock_service
 
 from tests.past import ago, record
 
@@ -118,3 +120,27 @@ async def test_runs_are_counted_beyond_the_stored_traces(recorder_mock, hass, as
     assert column(answer, "ran", "times") == [7, 7]
     assert column(answer, "failed") == ["automation.bad"]
     assert "no.such" in column(answer, "failed", "error")[0]
+
+
+@pytest.mark.parametrize("recorder_config", [{"exclude": {"domains": ["script", "light"]}}])
+async def test_what_is_not_recorded_is_not_called_unchanged(recorder_mock, hass, ask):
+    assert await async_setup_component(hass, "script", {"script": {"ring": {"sequence": []}}})
+    hass.states.async_set("light.hall", "unavailable")
+
+    text = await ask("get_changes")
+
+    assert "their runs are unknown: script.ring." in text
+    assert "since when is unknown: light.hall." in text
+
+
+async def test_notifications_are_listed_and_their_text_needs_full_sight(recorder_mock, hass, ask):
+    for domain in ("notify", "other"):
+        async_mock_service(hass, domain, "phone")
+        await hass.services.async_call(domain, "phone", {"message": "Door open"}, blocking=True)
+
+    answer = await ask.json("get_changes")
+    limited = await ask.as_caller(hidden_labels=["private"]).json("get_changes")
+
+    assert column(answer, "notifications_sent", "message") == ["Door open"]
+    assert column(limited, "notifications_sent", "action") == ["notify.phone"]
+    assert column(limited, "notifications_sent", "message") == [None]

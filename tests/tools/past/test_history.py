@@ -239,3 +239,22 @@ async def test_time_in_which_home_assistant_was_stopped_is_named(recorder_mock, 
     await get_instance(hass).async_add_executor_job(add_runs)
 
     assert "was stopped for 3h" in await ask("get_history", entity_id="light.hall", **DAY)
+
+
+async def test_a_position_and_a_known_code_are_redacted_in_numbers_too(
+    recorder_mock, hass, ask, config_dir
+):
+    (config_dir / "secrets.yaml").write_text("gate: 739104\n")
+    await ask("get_changes")  # An administrator's call notices the new file.
+    hours = [{"mean": 52.373104, "min": 52.373104, "max": 52.373104}]
+    await import_hours(hass, "sensor.car_latitude", "2025-07-01T08:00", hours, "°", None)
+    await record(hass, "sensor.car_latitude", on_the_day(("11:00", "52.373104")), CELSIUS)
+    await record(hass, "sensor.keypad", on_the_day(("09:00", "739104"), ("10:00", "739105")))
+
+    text = await ask("get_history", entity_id=["sensor.car_latitude", "sensor.keypad"], **DAY)
+    text += await ask("get_statistics", entity_id="sensor.car_latitude", **DAY)
+
+    assert text.count("mean=52.") >= 2
+    assert "739105" in text
+    assert "52.373" not in text
+    assert "739104" not in text

@@ -5,6 +5,7 @@ import asyncio
 import pytest
 from homeassistant import config as ha_config
 from homeassistant.const import EVENT_HOMEASSISTANT_FINAL_WRITE
+from homeassistant.helpers import entity_registry as er
 from homeassistant.setup import async_setup_component
 from pytest_homeassistant_custom_component.common import async_mock_service
 
@@ -196,3 +197,27 @@ async def test_a_hidden_state_or_password_is_in_no_step(hass, ask, build, entity
 )
 def test_a_path_finds_its_step_in_any_spelling(config, path):
     assert config_at(config, path) == "x"
+
+
+async def test_a_script_that_was_handed_a_hidden_state_shows_no_values(hass, ask, build):
+    build.entity("sensor.diary", "Diary", "tulip", labels={build.label("Private")})
+    assert await async_setup_component(hass, "script", {"script": {"ring": {"sequence": BUZZ}}})
+    data = {"text": "{{ states('sensor.diary') }}"}
+    await set_up(hass, actions={"action": "script.ring", "data": data})
+    await go(hass)
+    arguments = {"item": "script.ring", "run_id": "latest"}
+
+    assert "tulip" in await ask("get_traces", **arguments)
+    assert "tulip" not in await ask.as_caller(hidden_labels=["private"])("get_traces", **arguments)
+
+
+async def test_a_hidden_entity_is_known_by_its_registry_id_too(hass, ask, build):
+    build.entity("sensor.diary", "Diary", "tulip", labels={build.label("Private")})
+    registry_id = er.async_get(hass).async_get("sensor.diary").id
+    await set_up(hass, conditions={"condition": "state", "entity_id": registry_id, "state": "x"})
+    await go(hass)
+
+    assert "tulip" in await ask("get_traces", run_id="latest")
+    assert "tulip" not in await ask.as_caller(hidden_labels=["private"])(
+        "get_traces", run_id="last"
+    )

@@ -1,6 +1,7 @@
 """Summarise a number that holds each value until the next one."""
 
 import math
+import random
 from array import array
 from bisect import bisect_left
 from collections import defaultdict
@@ -57,7 +58,7 @@ def summarise_numbers(
     if not values:
         return None
     seconds = sum(held.values())
-    total = math.fsum(value * time for value, time in held.items())
+    total = sum(value * time for value, time in held.items())
     lowest, highest = values.index(min(held)), values.index(max(held))
     return NumberSummary(
         mean=total / seconds if seconds else values[-1],
@@ -90,7 +91,8 @@ def _weighted_median(held: dict[float, float], half: float) -> float:
     """Find the median by selection: one sort of many values would hold the GIL too long."""
     values = list(held)
     while True:
-        pivot = values[len(values) // 2]
+        # Any fixed place would be quadratic on some real curve, such as a day of sun.
+        pivot = random.choice(values)
         lower = [value for value in values if value < pivot]
         below = sum(held[value] for value in lower)
         if lower and below >= half:

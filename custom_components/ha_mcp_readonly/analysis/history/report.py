@@ -100,7 +100,9 @@ def describe(subject: Subject, course: Course, limit: int, offset: int) -> Entit
     numbers = _numbers(subject, course, limit)
     notes = _outage_notes(course) if len(course.states) > 1 else []
     if len(course.states) == 1:
-        state = " ".join(filter(None, (_shown(course.states[0]), numbers and subject.unit)))
+        state = " ".join(
+            filter(None, (_shown(course.states[0]), subject.unit if numbers else None))
+        )
         notes.append(f"No change in this window: it was {state}.")
     history = titled(subject, notes)
     if numbers:

@@ -32,6 +32,11 @@ _MEMORY_NOTE = (
 )
 
 type _Search = Callable[[Opened, LogFilter], tuple[list[Repeats], int]]
+type _Finish = Callable[[Opened, LogFilter], Log]
+
+
+class _NoLogFileError(SourceError):
+    """The log file is switched off, and there is no Supervisor."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -111,20 +116,29 @@ async def _async_search(home: Home, wanted: LogFilter, source: str, search: _Sea
         found, records = search(log, wanted)
         return Log(origin=log.origin, groups=list(_groups(found)), records=records, notes=log.notes)
 
-    path = home.hass.data.get("logging")
-    if source in (CORE, PREVIOUS) and path:
-        log = await home.hass.async_add_executor_job(
-            _search_file, home.runtime.shared(LogFiles), home, Path(path), wanted, source, finish
-        )
-    elif home.has("hassio"):
-        log = await _async_search_journal(home, wanted, source, finish)
-    elif source == CORE:
-        log = await _async_search_memory(home, wanted, "Home Assistant writes no log file here.")
-    elif source == PREVIOUS:
-        raise SourceError("The previous run left no log: Home Assistant writes no log file here.")
-    else:
-        raise NotFoundError("This installation has no Supervisor. Send source core or previous.")
+    try:
+        log = await _async_search_written(home, wanted, source, finish)
+    except SourceError as err:
+        if source != CORE or not home.has("system_log"):
+            raise
+        log = await _async_search_memory(home, wanted, str(err))
+        # Finding nothing in memory says too little to stand in for a log that failed.
+        if not log.groups and not isinstance(err, _NoLogFileError):
+            raise
     return log if home.scope.is_everything else await _async_without_hidden(home, log)
+
+
+async def _async_search_written(home: Home, wanted: LogFilter, source: str, finish: _Finish) -> Log:
+    if source in (CORE, PREVIOUS) and (path := home.hass.data.get("logging")):
+        files = home.runtime.shared(LogFiles)
+        return await home.hass.async_add_executor_job(
+            _search_file, files, home, Path(path), wanted, source, finish
+        )
+    if home.has("hassio"):
+        return await _async_search_journal(home, wanted, source, finish)
+    if source in (CORE, PREVIOUS):
+        raise _NoLogFileError("Home Assistant writes no log file here.")
+    raise NotFoundError("This installation has no Supervisor. Send source core or previous.")
 
 
 def _search_file(
@@ -133,7 +147,7 @@ def _search_file(
     path: Path,
     wanted: LogFilter,
     source: str,
-    finish: Callable[[Opened, LogFilter], Log],
+    finish: _Finish,
 ) -> Log:
     started = process_start()
     with files.opened(path, home.redact, wanted) as log:
@@ -155,24 +169,14 @@ def _search_file(
         files.forget(previous)
 
 
-async def _async_search_journal(
-    home: Home, wanted: LogFilter, source: str, finish: Callable[[Opened, LogFilter], Log]
-) -> Log:
+async def _async_search_journal(home: Home, wanted: LogFilter, source: str, finish: _Finish) -> Log:
     unit = source if source in (CORE, PREVIOUS, "supervisor", "host") else app_unit(home, source)
     # Core's journal spans many runs, where a file would hold one.
     if source == PREVIOUS:
         unit, wanted = CORE, replace(wanted, until=min(wanted.until, process_start()))
     elif source == CORE and not wanted.since:
         wanted = replace(wanted, since=process_start())
-    try:
-        log = await async_open_journal(home, unit, wanted)
-    except SourceError as err:
-        if source != CORE or not home.has("system_log"):
-            raise
-        remembered = await _async_search_memory(home, wanted, str(err))
-        if not remembered.groups:
-            raise
-        return remembered
+    log = await async_open_journal(home, unit, wanted)
     return await home.hass.async_add_executor_job(finish, log, wanted)
 
 

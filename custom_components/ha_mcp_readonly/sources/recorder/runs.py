@@ -1,30 +1,25 @@
 """When Home Assistant was running, and when its automations and scripts started."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import pairwise
 from typing import Any
 
 from homeassistant.components.recorder.db_schema import (
-    EventData,
-    Events,
-    EventTypes,
     RecorderRuns,
 )
 from homeassistant.components.recorder.models import bytes_to_ulid_or_none, process_timestamp
-from homeassistant.util import dt as dt_util
-from homeassistant.util.json import json_loads_object
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from ...answers.times import Window
-from ..home import Home
+from ..home import Home, Runtime
 from ..pacing import slices
 from .database import async_catch_up, async_query, recorder_of
+from .events import newest_events
 
 MAX_PERIODS = 1_000
-MAX_STARTS = 20_000
 _START_EVENTS = {"automation": "automation_triggered", "script": "script_started"}
 
 
@@ -55,6 +50,8 @@ class Starts:
 
     starts: list[Start]
     complete_from: datetime
+    unrecorded: list[str]
+    """Those whose starts the recorder's settings leave out: silence proves nothing of them."""
 
 
 async def async_run_periods(home: Home, window: Window) -> list[RunPeriod]:
@@ -62,18 +59,34 @@ async def async_run_periods(home: Home, window: Window) -> list[RunPeriod]:
     present = RunPeriod(recorder_of(home).recorder_runs_manager.recording_start, None)
     if present.start <= window.start:
         return [present]
-    statement = (
-        select(RecorderRuns.start, RecorderRuns.end, RecorderRuns.closed_incorrect)
-        .where(RecorderRuns.start < present.start, RecorderRuns.end.is_not(None))
-        .order_by(RecorderRuns.start.desc())
-        .limit(MAX_PERIODS)
-    )
     periods = [present]
-    for start, end, crashed in await async_query(home, lambda s: s.execute(statement).all()):
-        periods.append(RunPeriod(process_timestamp(start), process_timestamp(end), bool(crashed)))
-        if periods[-1].start <= window.start:
+    for period in await _async_past_runs(home, present.start):
+        periods.append(period)
+        if period.start <= window.start:
             break
     return [period for period in reversed(periods) if period.start <= window.end]
+
+
+def _past_runs(_runtime: Runtime) -> dict[datetime, list[RunPeriod]]:
+    return {}
+
+
+async def _async_past_runs(home: Home, present: datetime) -> list[RunPeriod]:
+    """Return the runs before the present one, latest first. They never change, so they are kept."""
+    known = home.runtime.shared(_past_runs)
+    if present not in known:
+        statement = (
+            select(RecorderRuns.start, RecorderRuns.end, RecorderRuns.closed_incorrect)
+            .where(RecorderRuns.start < present, RecorderRuns.end.is_not(None))
+            .order_by(RecorderRuns.start.desc())
+            .limit(MAX_PERIODS)
+        )
+        rows = await async_query(home, lambda session: session.execute(statement).all())
+        known[present] = [
+            RunPeriod(process_timestamp(start), process_timestamp(end), bool(crashed))
+            for start, end, crashed in rows
+        ]
+    return known[present]
 
 
 def downtimes(periods: Sequence[RunPeriod], window: Window) -> list[Window]:
@@ -90,52 +103,42 @@ async def async_starts(home: Home, window: Window, entity_id: str | None = None)
     """Return the starts of one automation or script, or of all that the caller may see."""
     await async_catch_up(home, None, window.end.timestamp())
     types = [name for kind, name in _START_EVENTS.items() if (entity_id or kind).startswith(kind)]
+    containing = f'"entity_id":"{entity_id}"' if entity_id else ""
 
-    def read(session: Session) -> Starts:
-        starts: list[Start] = []
-        complete_from = window.start
-        keys = select(EventTypes.event_type_id).where(EventTypes.event_type.in_(types))
-        for key in session.scalars(keys).all():
-            rows = session.execute(_newest_events(key, window, entity_id)).all()
-            if len(rows) == MAX_STARTS:
-                complete_from = max(complete_from, dt_util.utc_from_timestamp(rows[-1][0]))
-            starts += [_start(home, *row) for row in rows if row[1]]
-        starts = [start for start in starts if start.at >= complete_from]
-        return Starts(sorted(starts, key=lambda start: start.at), complete_from)
+    def read(session: Session) -> tuple[list[Start], datetime]:
+        found = [newest_events(session, name, window, containing) for name in types]
+        since = max((since for _, since in found), default=window.start)
+        starts = [_start(home, *row) for rows, _ in found for row in rows[::-1] if row[0] >= since]
+        return sorted(starts, key=lambda start: start.at), since
 
-    found = await async_query(home, read)
-    if home.scope.is_everything:
-        return found
-    visible = [
-        Start(s.entity_id, s.at, s.trigger and home.scope.mask_ids(s.trigger), s.context_id)
-        async for batch in slices(found.starts)
-        for s in batch
-        if home.can_see(s.entity_id)
+    starts, complete_from = await async_query(home, read)
+    if not home.scope.is_everything:
+        starts = [
+            replace(start, trigger=start.trigger and home.scope.mask_ids(start.trigger))
+            async for batch in slices(starts)
+            for start in batch
+            if home.can_see(start.entity_id)
+        ]
+    return Starts(starts, complete_from, await _async_unrecorded(home, entity_id))
+
+
+async def _async_unrecorded(home: Home, entity_id: str | None) -> list[str]:
+    recorder = recorder_of(home)
+    entity_ids = [entity_id] if entity_id else home.hass.states.async_entity_ids(_START_EVENTS)
+
+    def is_left_out(name: str) -> bool:
+        if _START_EVENTS.get(name.partition(".")[0]) in recorder.exclude_event_types:
+            return True
+        return recorder.entity_filter is not None and not recorder.entity_filter(name)
+
+    return [
+        name
+        async for batch in slices(entity_ids)
+        for name in batch
+        if is_left_out(name) and home.can_see(name)
     ]
-    return Starts(visible, found.complete_from)
 
 
-def _newest_events(key: int | None, window: Window, entity_id: str | None) -> Any:
-    """Select the newest events of a type. Those of other entities come without their data."""
-    joined = Events.data_id == EventData.data_id
-    if entity_id:
-        joined &= EventData.shared_data.contains(f'"entity_id":"{entity_id}"', autoescape=True)
-    return (
-        select(Events.time_fired_ts, EventData.shared_data, Events.context_id_bin)
-        .outerjoin(EventData, joined)
-        .where(Events.event_type_id == key)
-        .where(Events.time_fired_ts.between(window.start.timestamp(), window.end.timestamp()))
-        .order_by(Events.time_fired_ts.desc())
-        .limit(MAX_STARTS)
-    )
-
-
-def _start(home: Home, time: float, text: str, context: bytes | None) -> Start:
-    data = json_loads_object(text)
-    source = data.get("source")
-    return Start(
-        str(data.get("entity_id")),
-        dt_util.utc_from_timestamp(time),
-        home.redact.text(str(source)) if source else None,
-        bytes_to_ulid_or_none(context),
-    )
+def _start(home: Home, at: datetime, data: dict[str, Any], context: bytes | None) -> Start:
+    trigger = home.redact.text(str(source)) if (source := data.get("source")) else None
+    return Start(str(data.get("entity_id")), at, trigger, bytes_to_ulid_or_none(context))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 from homeassistant.components.recorder import statistics
@@ -18,6 +19,7 @@ from ...answers.errors import BadArgumentError
 from ...answers.times import Window
 from ..home import Home
 from .database import async_in_query_thread, async_query
+from .timeline import has_plain_readings
 
 MAX_ROWS = 250_000
 HOUR, FIVE_MINUTES = 3600, 300
@@ -99,6 +101,8 @@ def _statistic(home: Home, row: Any, units: dict[str, str]) -> Statistic:
         convert = converter.converter_factory_allow_none(stored, unit)
     else:
         unit = stored
+    if ":" not in row.statistic_id and not has_plain_readings(home, row.statistic_id):
+        convert = partial(_redacted, home, row.statistic_id, convert)
     return Statistic(
         statistic_id=row.statistic_id,
         name=home.safe_text(row.name) if row.name else None,
@@ -108,6 +112,16 @@ def _statistic(home: Home, row: Any, units: dict[str, str]) -> Statistic:
         key=row.id,
         convert=convert,
     )
+
+
+def _redacted(
+    home: Home, entity_id: str, convert: Callable[[float | None], float | None], value: float | None
+) -> float | None:
+    """Treat a stored figure as the sensor's state would be treated."""
+    try:
+        return float(home.redact.state(entity_id, str(convert(value))))
+    except ValueError:
+        return None
 
 
 async def async_samples[T](
@@ -141,7 +155,7 @@ async def async_samples[T](
 
 def _span(session: Session, table: _Table, statistic: Statistic, start: float, end: float) -> float:
     within = (table.metadata_id == statistic.key, table.start_ts >= start, table.start_ts < end)
-    if end - start < MAX_ROWS * FIVE_MINUTES / 20:
+    if (end - start) / _LENGTHS[table] < MAX_ROWS / 100:  # Too few to be worth the look-ups.
         return end - start
     first = session.scalar(select(func.min(table.start_ts)).where(*within))
     return (session.scalar(select(func.max(table.start_ts)).where(*within)) or 0) - (first or 0)

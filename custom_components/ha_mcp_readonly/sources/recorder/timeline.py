@@ -13,6 +13,7 @@ from sqlalchemy import Integer, bindparam, select
 from sqlalchemy.orm import Session
 
 from ...answers.times import Window
+from ...privacy.keys import Kind
 from ..home import Home
 from ..pacing import slices
 from .database import async_catch_up, async_query, is_recorded, metadata_ids, using_index
@@ -21,7 +22,8 @@ MAX_ROWS = 250_000
 REMOVED = "(removed)"
 """The state of an entity from the moment it left the state machine."""
 
-_BATCH = 2_000
+BATCH = 2_000
+_PROBES = ("41.372958", "90817")
 
 
 @dataclass(slots=True)
@@ -95,18 +97,30 @@ async def async_timelines(
     return timelines
 
 
+def has_plain_readings(home: Home, entity_id: str) -> bool:
+    """Whether a sensor's numbers are shown as they are: a latitude's, for one, are not."""
+    redact = home.redact.fresh()
+    return entity_id.startswith("sensor.") and all(
+        redact.state(entity_id, number) == number for number in _PROBES
+    )
+
+
 def state_redactor(home: Home, entity_id: str) -> Callable[[str], str]:
     """Return a function that redacts this entity's states, and is quick about a long history."""
     redact = cache(lambda state: home.redact.state(entity_id, state))
-    if not entity_id.startswith("sensor."):
+    if not has_plain_readings(home, entity_id):
         return redact
-    # A sensor's readings are mostly distinct, and a decimal fraction is no credential.
-    return lambda state: state if _is_fraction(state) else redact(state)
 
+    def redact_reading(state: str) -> str:
+        # Readings are mostly distinct, and a number can only be secret by being a known one.
+        whole, point, fraction = state.removeprefix("-").partition(".")
+        if whole.isdecimal() and fraction.isdecimal():
+            return state
+        if whole.isdecimal() and not point and state[0] != "0":
+            return str(home.redact.scalar(int(state), Kind.PLAIN))
+        return redact(state)
 
-def _is_fraction(state: str) -> bool:
-    whole, _, fraction = state.removeprefix("-").partition(".")
-    return fraction.isdigit() and whole.isdigit()
+    return redact_reading
 
 
 def _read(
@@ -118,7 +132,7 @@ def _read(
     bounds = {"key": key, "after": start, "until": end, "rows": rows + 1}
     result = connection.execute(_states(), bounds)
     count, later = 0, None
-    while batch := result.fetchmany(_BATCH):
+    while batch := result.fetchmany(BATCH):
         count += len(batch)
         for time, recorded in batch:
             if (state := REMOVED if recorded is None else recorded) == later:

@@ -24,7 +24,7 @@ from ...answers.times import Window
 from ..home import Home
 from ..pacing import slices
 from .database import async_catch_up, async_query, is_recorded, metadata_ids
-from .timeline import REMOVED, newest_first, state_redactor
+from .timeline import BATCH, REMOVED, newest_first, state_redactor
 
 MAX_ROWS = 100_000
 # Each distinct set of attributes is parsed and redacted, which costs far more than a row.
@@ -149,7 +149,9 @@ class _Reader:
         """Read the window, or as much of its end as `limit` allows; return the rows taken."""
         updates = self._updates
         bounds = {"key": key, "after": start, "until": end, "rows": limit + 1}
-        rows = list(self._connection.execute(_rows(), bounds))
+        result = self._connection.execute(_rows(), bounds)
+        # Plain tuples, fetched in batches, are spared the garbage collector's long passes.
+        rows = [tuple(row) for batch in result.partitions(BATCH) for row in batch]
         taken = len(rows)
         affordable = self._affordable(rows, limit) if self._wanted else limit
         if taken > affordable:
@@ -157,7 +159,7 @@ class _Reader:
             updates.cut = True
         else:
             bounds = {"key": key, "after": 0.0, "until": start, "rows": 1}
-            rows += self._connection.execute(_rows(), bounds)
+            rows += map(tuple, self._connection.execute(_rows(), bounds))
         sets = self._attribute_sets({row[3] for row in rows}) if self._wanted else {}
         none: dict[str, Any] = {}
         updates.within = [

@@ -1,0 +1,88 @@
+"""Which entities went down, recovered, or dropped out and came back since a time."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+from ...answers.records import Bare
+from ...sources.edits import async_presences
+from ...sources.entity_index import async_entity_index
+from ...sources.home import Home
+from ...sources.pacing import slices
+from ...sources.recorder.activity import Activity, async_availability_at, async_returns
+from ...sources.recorder.database import is_recorded
+
+# Each costs a query.
+_RETURNS_DATED = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Availability:
+    """An entity, standing for any others of its device to which the same happened."""
+
+    entity_id: Bare[str]
+    name: Bare[str]
+    at: datetime | None
+    outages: int | None = None
+    more_of_its_device: int | None = None
+
+
+@dataclass(slots=True)
+class AvailabilityChanges:
+    """One row for each device. `unrecorded` are down now, with no past to compare."""
+
+    went_down: list[Availability] = field(default_factory=list)
+    recovered: list[Availability] = field(default_factory=list)
+    dropped_out: list[Availability] = field(default_factory=list)
+    unrecorded: list[str] = field(default_factory=list)
+
+
+async def async_availability_changes(
+    home: Home, since: datetime, activity: Activity
+) -> AvailabilityChanges:
+    """Compare the present with the recorded past: a restart makes every live state look new."""
+    troubled = {each.entity_id: each for each in activity.entities if each.outages}
+    was_available = await async_availability_at(home, since)
+    found = AvailabilityChanges()
+    async for batch in slices(await async_presences(home, since)):
+        for now in batch:
+            trouble, before = troubled.get(now.entity_id), was_available.get(now.entity_id)
+            at = trouble.last_outage if trouble else None
+            if not now.available and (before or trouble):
+                found.went_down.append(Availability(now.entity_id, "", at or now.changed))
+            elif now.available and before is False:
+                found.recovered.append(Availability(now.entity_id, "", at or since))
+            elif now.available and trouble:
+                found.dropped_out.append(Availability(now.entity_id, "", at, trouble.outages))
+            elif not now.available and not is_recorded(home, now.entity_id):
+                found.unrecorded.append(now.entity_id)
+    found.went_down = await _async_by_device(home, found.went_down)
+    found.recovered = await _async_dated(home, await _async_by_device(home, found.recovered))
+    found.dropped_out = await _async_by_device(home, found.dropped_out)
+    return found
+
+
+async def _async_dated(home: Home, rows: list[Availability]) -> list[Availability]:
+    """Replace a time at which each was down by that of its return, for as many as is cheap."""
+    down_at = {row.entity_id: row.at for row in rows[:_RETURNS_DATED] if row.at}
+    returns = await async_returns(home, down_at)
+    return [replace(row, at=returns.get(row.entity_id)) async for b in slices(rows) for row in b]
+
+
+async def _async_by_device(home: Home, rows: list[Availability]) -> list[Availability]:
+    """Give each device one row; the most troubled come first, then the latest."""
+    cards = (await async_entity_index(home)).cards if rows else {}
+    devices: defaultdict[str, list[Availability]] = defaultdict(list)
+    async for batch in slices(rows):
+        for row in batch:
+            if card := cards.get(row.entity_id):
+                devices[card.device_id or row.entity_id].append(row)
+    merged = [
+        Availability(
+            row.entity_id, cards[row.entity_id].name, row.at, row.outages, len(rest) or None
+        )
+        async for batch in slices(devices.values())
+        for row, *rest in batch
+        if row.entity_id in cards
+    ]
+    return sorted(merged, key=lambda r: (-(r.outages or 0), -(r.at.timestamp() if r.at else 0)))
