@@ -1,0 +1,65 @@
+"""One home for all the promises, with the probe inside it and canaries everywhere."""
+
+import asyncio
+import shutil
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+import pytest
+
+from devtools.home.files import write_manifest
+from devtools.launch import start_home
+from tests.e2e.promises.canaries import CANARIES, write_files
+
+
+def _prepare(config_dir):
+    probe = config_dir / "custom_components/promise_probe"
+    shutil.copytree(Path(__file__).with_name("probe"), probe)
+    write_manifest(probe, "Promise probe")
+    write_files(config_dir)
+
+
+async def _plant(home):
+    await home.set_options(camera_snapshots=True)
+    return CANARIES | await home.action("promise_probe.plant", response=True, **CANARIES)
+
+
+@pytest.fixture(scope="package")
+def home(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PROBE_VALUE", CANARIES["env_var"])
+        home = asyncio.run(start_home(tmp_path_factory.mktemp("promises"), prepare=_prepare))
+    yield home
+    home.process.stop()
+
+
+@pytest.fixture(scope="package", autouse=True)
+def canaries(home):
+    return asyncio.run(_plant(home))
+
+
+@pytest.fixture
+def reload(home):
+    """Reload the integration, which drops what it has read, and wait until it is back."""
+
+    async def run():
+        await home.action("homeassistant.reload_config_entry", entry_id=await home.entry_id())
+
+    return run
+
+
+@pytest.fixture
+def fault(home, reload):
+    """`async with fault(name):` breaks something."""
+
+    @asynccontextmanager
+    async def injected(name):
+        await home.action("promise_probe.inject", fault=name)
+        try:
+            await reload()
+            yield
+        finally:
+            await home.action("promise_probe.restore")
+            await reload()
+
+    return injected
