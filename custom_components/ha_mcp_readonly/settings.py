@@ -20,4 +20,5 @@ class Settings:
     def from_options(cls, options: Mapping[str, Any]) -> Self:
         """Read stored options; absent ones take their defaults."""
         stored = {field.name: options[field.name] for field in fields(cls) if field.name in options}
-        return cls(**stored | {"hidden_labels": frozenset(options.get("hidden_labels", ()))})
+        stored["hidden_labels"] = frozenset(stored.get("hidden_labels", ()))
+        return cls(**stored)

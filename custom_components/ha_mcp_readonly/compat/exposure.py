@@ -1,5 +1,8 @@
 """Reads whether an entity is exposed to a voice assistant, without storing the default."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from homeassistant.components.homeassistant.const import DATA_EXPOSED_ENTITIES
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers import entity_registry as er
@@ -14,6 +17,7 @@ def is_exposed(hass: HomeAssistant, entity_id: str, assistant: str = ASSIST) -> 
     if read := getattr(exposure, "async_get_should_expose", None):
         return bool(read(assistant, entity_id))
     # Ends with 2026.10, which has no method that only reads.
+    stored: Mapping[str, Any]
     if entry := er.async_get(hass).async_get(entity_id):
         stored = entry.options.get(assistant, {})
     elif unregistered := exposure.entities.get(entity_id):

@@ -6,6 +6,7 @@ a secret, and half a secret is no longer recognised.
 """
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from threading import Lock
 from typing import Any
 
@@ -29,13 +30,14 @@ _SOURCE_SUFFIXES = (".py", ".js", ".css", ".html")
 class Redactor:
     """Masks credentials and, unless the location is shared, addresses. Safe on any thread."""
 
-    __slots__ = ("_count", "_knowledge", "_lock", "_versions", "share_location")
+    __slots__ = ("_count", "_guessable", "_knowledge", "_lock", "_versions", "share_location")
 
     def __init__(self, knowledge: Knowledge | None = None, *, share_location: bool = False) -> None:
         """Make a redactor. Without knowledge it goes by origin, key and shape alone."""
         self.share_location = share_location
         self._knowledge = knowledge or Knowledge()
         self._count = 0
+        self._guessable = True
         self._lock = Lock()
         # Seen under a version key, so the pass over the finished answer must spare them.
         self._versions: set[str] = set()
@@ -53,6 +55,17 @@ class Redactor:
     def fresh(self) -> Redactor:
         """Return a redactor with the same knowledge and a count of zero."""
         return Redactor(self._knowledge, share_location=self.share_location)
+
+    def for_echo(self) -> Redactor:
+        """Return a redactor for text that may repeat what the caller sent.
+
+        It knows only values that nobody could guess. Masking a PIN or a chosen password in an
+        echo would tell the caller that their guess was right.
+        """
+        knowledge = replace(self._knowledge, uses={}, logged_keys=frozenset())
+        echo = Redactor(knowledge, share_location=self.share_location)
+        echo._guessable, echo._versions = False, self._versions
+        return echo
 
     def text(self, value: str) -> str:
         """Redact free text. Doing so again changes nothing, and lines keep their numbers."""
@@ -83,7 +96,7 @@ class Redactor:
         """Redact a file, given its path. `!secret` stays visible and lines keep their numbers."""
         lowered = name.lower()
         # First, while a value that the next step would cut in two is still whole.
-        redacted = "".join(values.mask(piece, self._knowledge.values) for piece in _pieces(text))
+        redacted = "".join(self._without_values(piece) for piece in _pieces(text))
         is_yaml = not lowered.endswith(_SOURCE_SUFFIXES + _INI_SUFFIXES)
         if not lowered.endswith(_SOURCE_SUFFIXES):
             holds_secrets = lowered.rpartition("/")[2] in origin.SECRET_FILE_NAMES
@@ -116,7 +129,7 @@ class Redactor:
                 return self._counted(value, location.mask_address(self._free_text(value)))
         if isinstance(value, str):
             return self.text(value)
-        if abs(value) < 100_000 or values.mask(str(value), self._knowledge.values) == str(value):
+        if abs(value) < 100_000 or self._without_values(str(value)) == str(value):
             return value
         return self.masked()
 
@@ -139,7 +152,7 @@ class Redactor:
 
     def _piece(self, text: str, in_yaml: bool) -> str:
         for _ in range(_MAX_PASSES):
-            redacted = shapes.mask(values.mask(text, self._knowledge.values), in_yaml=in_yaml)
+            redacted = shapes.mask(self._without_values(text), in_yaml=in_yaml)
             if self._knowledge.logged_keys and (":" in text or "=" in text):
                 redacted = origin.mask(redacted, self._knowledge)
             if not self.share_location:
@@ -148,6 +161,9 @@ class Redactor:
                 break
             text = redacted
         return text
+
+    def _without_values(self, text: str) -> str:
+        return values.mask(text, self._knowledge.values, guessable=self._guessable)
 
     def _counted(self, original: str, redacted: str) -> str:
         if redacted != original:

@@ -32,6 +32,7 @@ _IN_URLS = (
     ("hooks.", r"hooks\.(?:nabu\.casa|slack\.com/services)/([\w/=%-]++)"),
     ("/with/key/", rf"/with/key/({_KEY}++)"),
     ("/api/hls/", r"/api/hls/([0-9a-f]{16,}+)"),
+    ("/pairingqr?", rf"/pairingqr\?({_KEY}++)"),
     ("/private-", r"/private-([0-9a-f]{16,}+)"),
 )
 _ANYWHERE = (
@@ -39,6 +40,7 @@ _ANYWHERE = (
     ("eyj", rf"(eyj(?<![a-z]eyj){_KEY}{{12,}}+(?:\.{_KEY}++){{0,4}}+)"),
     (":aa", rf":(?<=\d{{6}}:)(aa{_KEY}{{30,}}+)"),  # a Telegram bot
     (" --", rf" --(?:[a-z]{{1,12}}-)?(?:password|passwd|pass|token|secret|api-?key){_ARGUMENT}"),
+    ("-", r"-(?<=(?<![\w-])\d{3}-)(\d\d-\d{3})(?![\w-])"),  # a HomeKit pairing code
     ("curl ", r""" (?:-u ?|--user[ =])['"]?[^\s:'"]{1,100}+:([^\s'"]++)"""),
     ("sshpass", rf"sshpass -p{_ARGUMENT}"),
     ("mosquitto_", rf" -p(?! \d{{4}}\b){_ARGUMENT}"),

@@ -18,6 +18,7 @@ from .strength import Strength, looks_random, strength_of
 
 # Logs cut long values short. This much of a generated key identifies it.
 _HEAD = 24
+_TOO_LONG_TO_GUESS = 32
 _DIGITS = re.compile(r"[0-9][0-9]{5,}")
 _NAME_BEFORE = re.compile(r"(?<!\\)(?<!%\d)\w\.?\Z")  # but not the end of `\n` or `%2F`
 _NAME_AFTER = re.compile(r"\.?\w")
@@ -30,6 +31,7 @@ class KnownValues:
         """Start with none."""
         self._strengths: dict[str, Strength] = {}
         self._numbers: set[str] = set()
+        self._unguessable: set[str] = set()
         self._by_word: dict[int, dict[int, tuple[tuple[str, str], ...]]] = {4: {}, 8: {}}
 
     def add(self, value: str, *, credential: bool = True) -> None:
@@ -44,6 +46,8 @@ class KnownValues:
         self._strengths[value] = strength
         if strength is Strength.NUMBER:
             self._numbers.add(value)
+        if len(value) >= _TOO_LONG_TO_GUESS or looks_random(value):
+            self._unguessable.add(value)
         for form in _forms(value):
             entry = ((form, value),)
             for width, word in _words(form):
@@ -55,6 +59,7 @@ class KnownValues:
         if self._strengths.pop(value, None) is None:
             return
         self._numbers.discard(value)
+        self._unguessable.discard(value)
         for form in _forms(value):
             for width, word in _words(form):
                 index = self._by_word[width]
@@ -67,9 +72,9 @@ class KnownValues:
         """Return how many values are known."""
         return len(self._strengths)
 
-    def find(self, text: str) -> list[Span]:
+    def find(self, text: str, *, guessable: bool = True) -> list[Span]:
         """Return where known values stand in the text."""
-        spans = list(self._find_numbers(text)) if self._numbers else []
+        spans = list(self._find_numbers(text)) if self._numbers and guessable else []
         data = memoryview(text.encode(errors="replace"))
         size = len(data)
         short, long = self._by_word[4], self._by_word[8]
@@ -82,7 +87,8 @@ class KnownValues:
                 candidates.update(long.get(word, ()))
         for form, value in candidates:
             only_alone = form == value and self._strengths.get(value) is Strength.ALONE
-            spans += _occurrences(text, form, only_alone)
+            if guessable or value in self._unguessable:
+                spans += _occurrences(text, form, only_alone)
         return spans
 
     def _find_numbers(self, text: str) -> Iterator[Span]:
@@ -94,11 +100,11 @@ class KnownValues:
                     yield match.span()
 
 
-def mask(text: str, known: KnownValues) -> str:
+def mask(text: str, known: KnownValues, *, guessable: bool = True) -> str:
     """Mask every known value: the value layer's one entry point."""
     if len(text) < 6 or not known:
         return text
-    spans = known.find(text)
+    spans = known.find(text, guessable=guessable)
     return mask_spans(text, spans) if spans else text
 
 

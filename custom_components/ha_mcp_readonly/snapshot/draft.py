@@ -1,7 +1,6 @@
 """Reads one section's sources and holds its Markdown until the budget has been settled."""
 
 import asyncio
-import logging
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -12,14 +11,13 @@ from ..answers.errors import ToolError
 from ..answers.fit import clip
 from ..answers.records import Bare, Code, Page, is_record
 from ..answers.text import markdown_lines
+from ..sources.bugs import report_bug
 from ..sources.home import Home
 from ..sources.pacing import slices
 from .provenance import SourceRow, Status
 from .request import MIB, Request
 from .section import Part, Section
 from .writer import DiskError
-
-_LOGGER = logging.getLogger(__name__)
 
 PART_SECONDS = 120
 _KEPT_IN_MEMORY = 4 * MIB
@@ -54,7 +52,7 @@ class Draft:
         self._home = home
         self._pending = bytearray()
         # The system's temporary folder is often memory, so the config folder is used.
-        self._spool = SpooledTemporaryFile(_KEPT_IN_MEMORY, dir=home.config_dir)  # noqa: SIM115
+        self._spool = SpooledTemporaryFile(_KEPT_IN_MEMORY, dir=str(home.config_dir))  # noqa: SIM115
 
     async def async_collect(self) -> None:
         """Read each part. One that fails is recorded as failed and spoils no other."""
@@ -102,9 +100,7 @@ class Draft:
         except DiskError:
             raise
         except Exception as err:  # noqa: BLE001 - one source's bug must not cost the whole file
-            reason = clip(home.safe_text(_reason(err)), _LONGEST_REASON)
-            if not isinstance(err, ToolError):
-                _LOGGER.warning("Could not read %s for the snapshot: %s", part.source, reason)
+            reason = clip(_reason(home, part, err), _LONGEST_REASON)
             row = replace(row, status=Status.FAILED, reason=reason)
         return replace(
             row,
@@ -140,7 +136,9 @@ def _count(content: object) -> int:
     return int(content is not None)
 
 
-def _reason(err: Exception) -> str:
+def _reason(home: Home, part: Part, err: Exception) -> str:
     if isinstance(err, TimeoutError):
         return f"no answer within {PART_SECONDS} s"
-    return str(err) if isinstance(err, ToolError) else f"{type(err).__name__}: {err}"
+    if isinstance(err, ToolError):
+        return home.safe_text(str(err))
+    return report_bug(f"Reading {part.source} for the snapshot", err, home)

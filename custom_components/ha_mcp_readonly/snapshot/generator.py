@@ -12,6 +12,7 @@ from ..answers.data import to_json
 from ..answers.errors import NotAllowedError, SourceError, ToolError
 from ..const import EVENT_CONTEXT_GENERATED
 from ..privacy.caller import Caller
+from ..sources.bugs import report_bug
 from ..sources.home import Home, Runtime
 from ..sources.inventory.overview import async_census
 from .document import Document, fitted
@@ -101,6 +102,9 @@ class Generator:
                 outcome = await _async_write(await self._async_home(caller), request)
             except ToolError as err:
                 outcome, self.last_error = err, str(err)
+            except Exception as err:  # noqa: BLE001 - a bug must show as a failed run too
+                self.last_error = f"The snapshot failed ({report_bug('The snapshot', err, None)})."
+                outcome = ToolError(self.last_error)
             else:
                 self.last, self.last_error = outcome, None
                 self._runtime.hass.bus.async_fire(EVENT_CONTEXT_GENERATED, outcome.as_response())

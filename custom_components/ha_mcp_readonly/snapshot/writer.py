@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 from typing import Self
 
-from atomicwrites import atomic_write
+from atomicwrites import atomic_write  # type: ignore[import-untyped]
 from homeassistant.core import HomeAssistant
 
 from ..answers.errors import BadArgumentError, NotAllowedError, SourceError

@@ -151,7 +151,7 @@ def _in_scope(home: Home, happening: Happening) -> Happening:
     names_entity = happening.deed not in (Deed.ACTION, Deed.EVENT)
     if names_entity and not home.can_see(happening.name):
         return replace(happening, name=HIDDEN, detail=HIDDEN)
-    mask = home.scope.mask_ids
+    mask = home.scope.mask
     detail = mask(happening.detail)
     # A trigger's description goes on to say what the hidden entity did.
     return replace(

@@ -1,6 +1,6 @@
 """Entities' present states, as the short lines that listings show."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -96,17 +96,17 @@ def state_text(home: Home, card: Card) -> str:
         return format_time(moment)
     if card.domain == "sensor" and len(value.partition(".")[2]) > 3:
         return _rounded(home, card, value)
-    return home.scope.mask_ids(value)
+    return home.scope.mask(value)
 
 
 def _rounded(home: Home, card: Card, value: str) -> str:
     entry = er.async_get(home.hass).async_get(card.entity_id)
-    options = entry.options.get("sensor", {}) if entry else {}
+    options: Mapping[str, Any] = entry.options.get("sensor", {}) if entry else {}
     digits = options.get("display_precision", options.get("suggested_display_precision"))
     try:
         return value if digits is None else f"{float(value):.{digits}f}"
     except ValueError:
-        return home.scope.mask_ids(value)
+        return home.scope.mask(value)
 
 
 def unit_of(state: State | None) -> str | None:

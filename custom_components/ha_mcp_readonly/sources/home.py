@@ -1,6 +1,6 @@
 """What lives as long as the config entry, and the view of the home that one call gets."""
 
-from collections.abc import Callable, Container, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, cast
@@ -26,6 +26,11 @@ class Runtime:
         self.settings = Settings.from_options(entry.options)
         self._secrets = SecretKeeper(hass, entry, self.settings.share_location)
         self._shared: dict[object, object] = {}
+        self._is_unloaded = False
+        entry.async_on_unload(self._unloaded)
+
+    def _unloaded(self) -> None:
+        self._is_unloaded = True
 
     def shared[T](self, factory: Callable[[Runtime], T]) -> T:
         """Return the one object that `factory` makes, making it if nobody has asked before."""
@@ -40,6 +45,9 @@ class Runtime:
         event_filter: Callable[[Any], bool] | None = None,
     ) -> None:
         """Listen to the event bus until unload. Both functions must be marked `@callback`."""
+        # A call that outlives the entry must not start what nothing would end.
+        if self._is_unloaded:
+            raise SourceError("The integration has just been unloaded. Try again.")
         self.entry.async_on_unload(self.hass.bus.async_listen(event_type, listener, event_filter))
 
     def caller(
@@ -52,10 +60,14 @@ class Runtime:
             self.settings.hidden_labels.union(hidden_labels),
         )
 
-    async def async_home(self, caller: Caller, *, check_files: bool = False) -> Home:
+    async def async_home(
+        self, caller: Caller, *, check_files: bool = False, sent: str = ""
+    ) -> Home:
         """Open the home for one call. `check_files` notices a secrets.yaml edited just now."""
         redactor = await self._secrets.async_redactor(check_files=check_files)
-        return Home(self.hass, self, caller, Scope(self.hass, caller), redactor)
+        return Home(
+            self.hass, self, caller, Scope(self.hass, caller), redactor, redactor.for_echo(), sent
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +79,9 @@ class Home:
     caller: Caller
     scope: Scope
     redact: Redactor
+    echo: Redactor
+    sent: str
+    """The call's arguments in lower case. Masking an id in them would tell hidden from missing."""
 
     def can_see(self, entity_id: str) -> bool:
         """Whether the entity may appear in an answer. It need not exist."""
@@ -101,6 +116,10 @@ class Home:
         redacted = self.redact.attributes(entity_id, attributes)
         return cast("dict[str, Any]", self.scope.without_hidden(redacted))
 
-    def safe_text(self, text: str, known_ids: Container[str] = ()) -> str:
-        """Mask credentials and hidden entities' ids in free text."""
-        return self.scope.mask_ids(self.redact.text(text), known_ids)
+    def safe_text(self, text: str) -> str:
+        """Mask credentials and hidden entities in free text from the home."""
+        return self.scope.mask(self.redact.text(text))
+
+    def safe_echo(self, text: str) -> str:
+        """Mask text that may repeat what the caller sent, without confirming a guess."""
+        return self.scope.mask(self.echo.text(text), self.sent)

@@ -78,7 +78,7 @@ class Scope:
             return not any(self.includes(entry.entity_id) for entry in entries)
         return self._caller.exposed_only or bool(self._caller.hidden_labels & device.labels)
 
-    def mask_ids(self, text: str, known: Container[str] = ()) -> str:
+    def mask(self, text: str, known: Container[str] = ()) -> str:
         """Replace hidden entities' ids and names in text, except those the caller has sent."""
         if self.is_everything:
             return text
@@ -108,7 +108,7 @@ class Scope:
                 for key, item in data.items()
                 if not self._is_hidden(key)
             }
-        return self.mask_ids(data) if isinstance(data, str) else data
+        return self.mask(data) if isinstance(data, str) else data
 
     @cached_property
     def _labelled(self) -> set[str]:
@@ -117,15 +117,18 @@ class Scope:
     @cached_property
     def _labelled_names(self) -> list[str]:
         """The names of what labels hide, longest first: configuration and logs can quote them."""
-        names = {state.name for state in filter(None, map(self._hass.states.get, self._labelled))}
+        states = filter(None, map(self._hass.states.get, self._labelled))
+        names = {name for state in states for name in (state.name, state.object_id)}
         return sorted(filter(None, names), key=len, reverse=True)
 
     def _is_telling(self, name: str) -> bool:
         """Whether a name belongs to hidden entities alone, and so is safe and right to mask."""
         if name not in self._telling:
             areas = ar.async_get(self._hass).async_list_areas()
-            self._telling[name] = not any(name in area.name for area in areas) and not any(
-                name in state.name and self.includes(state.entity_id)
+            self._telling[name] = not any(
+                name in f"{area.id} {area.name}" for area in areas
+            ) and not any(
+                (name in state.name or name in state.entity_id) and self.includes(state.entity_id)
                 for state in self._hass.states.async_all()
             )
         return self._telling[name]

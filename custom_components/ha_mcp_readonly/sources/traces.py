@@ -246,7 +246,7 @@ def _is_sensitive(home: Home, full: Mapping[str, Any]) -> bool:
     # Device triggers and conditions name an entity by its id in the registry.
     entries = map(er.async_get(home.hass).async_get, _REGISTRY_ID.findall(text))
     text += "".join(f" {entry.entity_id}" for entry in entries if entry)
-    return home.scope.mask_ids(text) != text or any(
+    return home.scope.mask(text) != text or any(
         home.redact.holds_credential(entity_id) and home.hass.states.get(entity_id)
         for entity_id in _TEXT_ENTITY.findall(text)
     )

@@ -120,7 +120,7 @@ def _start_track(home: Home, entity_id: str) -> Track:
         unrecorded = frozenset(state.attributes) - _ALWAYS_RECORDED
     present = State(
         entity_id,
-        home.scope.mask_ids(home.redact.state(entity_id, state.state)),
+        home.scope.mask(home.redact.state(entity_id, state.state)),
         home.safe_attributes(entity_id, state.attributes),
         last_changed=state.last_changed,
         last_reported=state.last_updated,

@@ -14,6 +14,7 @@ from homeassistant.helpers.json import json_bytes
 
 from .entities import unit_of
 from .home import Home
+from .inventory.devices import device_above
 from .inventory.integrations import FAILED_STATES, reauthenticating, visible_entries
 from .names import async_visible_devices, device_name
 
@@ -110,14 +111,9 @@ def device_of(home: Home, device_id: str | None) -> Device | None:
         device.id,
         home.redact.text(device_name(device)),
         device.config_entry_id,
-        _above(device),
+        device_above(device),
         any(kind == dr.CONNECTION_NETWORK_MAC for kind, *_ in connections),
     )
-
-
-def _above(device: dr.AnyDeviceEntry) -> str | None:
-    is_child = isinstance(device, dr.ChildDeviceEntry)
-    return getattr(device, "parent_device_id" if is_child else "via_device_id")  # type: ignore[no-any-return]
 
 
 async def async_device_groups(home: Home) -> dict[str, list[str]]:
@@ -126,7 +122,7 @@ async def async_device_groups(home: Home) -> dict[str, list[str]]:
     for device in await async_visible_devices(home):
         if not device.disabled:
             groups[device.config_entry_id].append(device.id)
-            if above := _above(device):
+            if above := device_above(device):
                 groups[above].append(device.id)
     return groups
 

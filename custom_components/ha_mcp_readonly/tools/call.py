@@ -1,24 +1,20 @@
 """Runs one tool call for any interface: rights, arguments, limits and errors, in one place."""
 
 import asyncio
-import logging
-import traceback
 from collections.abc import Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import partial
 from time import perf_counter
 from typing import Any
 
-from ..answers.errors import DeadlineError, NotAllowedError, NotFoundError, ToolError
+from ..answers.errors import DeadlineError, NotAllowedError, NotFoundError, SourceError, ToolError
 from ..answers.fit import DEFAULT_CHARACTERS, MAX_CHARACTERS, clip
 from ..privacy.caller import Caller
+from ..sources.bugs import report_bug
 from ..sources.home import Home, Runtime
 from .catalogue import CATALOGUE, tools_for
 from .reply import Reply
 from .tool import Access, Tool
-
-_LOGGER = logging.getLogger(__name__)
 
 DEADLINE_SECONDS = 30
 CONCURRENT_CALLS = 8
@@ -84,37 +80,38 @@ def _allowed_tool(runtime: Runtime, caller: Caller, name: str) -> Tool:
 
 async def _run(runtime: Runtime, caller: Caller, tool: Tool, arguments: Mapping[str, Any]) -> Reply:
     known, notes = tool.sort_arguments(arguments)
-    # Ids that the caller sent stay as typed: masking them would tell hidden from missing.
-    typed = "" if caller.sees_everything else str(known).lower()
+    sent = "" if caller.sees_everything else str(known).lower()
     home: Home | None = None
     try:
         async with asyncio.timeout(DEADLINE_SECONDS) as deadline, runtime.shared(_call_slots):
-            home = await runtime.async_home(caller, check_files=tool.access is Access.ADMIN)
+            home = await runtime.async_home(
+                caller, check_files=tool.access is Access.ADMIN, sent=sent
+            )
             if home.is_starting:
                 notes.append("Home Assistant is still starting, so things may be missing.")
             answer = await tool.handler(home, **tool.parse(known))
     except Exception as err:  # noqa: BLE001 - the one boundary: a bug fails this call alone
         error = _explained(err, tool, home, timed_out=deadline.expired())
         message = " ".join([*notes, str(error)])
-        message = home.safe_text(message, typed) if home else message
+        message = home.safe_echo(message) if home else message
         return Reply(error=type(error)(clip(message, _LONGEST_ERROR)))
     return Reply(
         answer=answer,
         notes=notes,
         budget=DEFAULT_CHARACTERS if known.keys().isdisjoint(tool.roomy_with) else MAX_CHARACTERS,
-        clean=partial(home.safe_text, known_ids=typed),
+        clean=home.safe_echo,
     )
 
 
 def _explained(err: Exception, tool: Tool, home: Home | None, *, timed_out: bool) -> ToolError:
-    """Tell a refusal from a bug, and log the bug without the credentials it may quote."""
+    """Tell a refusal and a deadline from a bug."""
+    if isinstance(err, SourceError) and home:
+        return SourceError(home.safe_text(str(err)))
     if isinstance(err, ToolError):
         return err
     if timed_out:
         return DeadlineError(
             f"{tool.name} did not finish within {DEADLINE_SECONDS} s. Ask for less, or try again."
         )
-    cause = f"{type(err).__name__}: {home.redact.text(str(err))}" if home else type(err).__name__
-    frames = "".join(traceback.format_tb(err.__traceback__))
-    _LOGGER.error("%s failed\nTraceback (most recent call last):\n%s%s", tool.name, frames, cause)
+    cause = report_bug(tool.name, err, home)
     return ToolError(f"{tool.name} failed, so nothing is known either way ({cause}).")

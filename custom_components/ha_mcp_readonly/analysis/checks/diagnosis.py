@@ -1,8 +1,6 @@
 """Runs checks over one set of facts, and ranks and scores what they find."""
 
 import asyncio
-import logging
-import traceback
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -11,6 +9,7 @@ from datetime import datetime
 from ...answers.errors import ToolError
 from ...answers.fit import clip
 from ...answers.records import Bare
+from ...sources.bugs import report_bug
 from ...sources.entities import async_cards_in_areas
 from ...sources.home import Home
 from ...sources.pacing import slices
@@ -18,8 +17,6 @@ from .catalogue import CHECKS, named_checks
 from .check import Check, Problem, Runs, Severity
 from .facts import RUNNABLE, Facts
 from .score import score
-
-_LOGGER = logging.getLogger(__name__)
 
 # Both are below a call's deadline, so that one source that hangs spoils no other check.
 CHECK_SECONDS = 15
@@ -141,10 +138,7 @@ def _why(home: Home, check: Check, err: Exception) -> str:
         return "It ran out of time. Name it alone."
     if isinstance(err, ToolError):
         return clip(home.safe_text(str(err)), _LONGEST_TEXT)
-    cause = clip(f"{type(err).__name__}: {home.safe_text(str(err))}", _LONGEST_TEXT)
-    frames = "".join(traceback.format_tb(err.__traceback__))
-    _LOGGER.error("%s failed\nTraceback (most recent call last):\n%s%s", check.name, frames, cause)
-    return cause
+    return report_bug(check.name, err, home)
 
 
 async def _async_entities_about(facts: Facts, area_ids: Collection[str]) -> set[str]:

@@ -53,4 +53,4 @@ def unredacted(definition: Definition, is_on: bool) -> Routine:
 
 def is_in_sight(facts: Facts, entity_ids: Sequence[str], text: str) -> bool:
     """Whether a result of a review concerns only what the caller may see."""
-    return all(map(facts.home.can_see, entity_ids)) and facts.home.scope.mask_ids(text) == text
+    return all(map(facts.home.can_see, entity_ids)) and facts.home.scope.mask(text) == text

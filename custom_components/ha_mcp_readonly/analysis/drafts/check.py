@@ -100,7 +100,7 @@ async def _async_check_macros(home: Home, file: OnDisk) -> Report:
     rows = [
         _row(
             Place(file.name, outcome.line),
-            home.safe_text(str(outcome.error)),
+            home.safe_echo(str(outcome.error)),
             Grade.REFUSED if outcome.line else Grade.BROKEN,
         )
         for outcome in (await async_compile(home, [file.tree])).values()

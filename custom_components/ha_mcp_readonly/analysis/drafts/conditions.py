@@ -77,7 +77,7 @@ class ConditionTester:
             self._has_run_away = outcome.fault is Fault.RUNAWAY
         if outcome.fault:
             holds = False if outcome.fault is Fault.RENDER else None
-            return Verdict(holds, clip(self._home.safe_text(str(outcome.error)), 120))
+            return Verdict(holds, clip(self._home.safe_echo(str(outcome.error)), 120))
         for entity_id in outcome.entities[:_MOST_MEASURED]:
             parts = redacted_parts(self._home, entity_id)
             if any(part == "state" or part in source for part in parts):

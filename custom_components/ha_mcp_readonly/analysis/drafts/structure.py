@@ -82,7 +82,7 @@ async def _async_section(home: Home, piece: Piece, faulty: Mapping[str, Outcome]
             faulty[leaf].error for _, leaf in there if isinstance(leaf, str) and leaf in faulty
         ]
         if errors and FAULTY_MARK in remark.message:
-            finding = Finding(finding.grade, finding.path, home.safe_text(str(errors[0])))
+            finding = Finding(finding.grade, finding.path, home.safe_echo(str(errors[0])))
         findings.append(finding)
     return findings
 

@@ -39,7 +39,7 @@ def template_findings(
             line = f" (its line {outcome.line})" if outcome.line and "\n" in source.strip() else ""
             place = f" in {outcome.macro_file}:{outcome.line}" if outcome.macro_file else line
             lead = "template fails as things are now" if grade is Grade.DOUBTFUL else "template"
-            error = clip(home.safe_text(str(outcome.error)), 300)
+            error = clip(home.safe_echo(str(outcome.error)), 300)
             yield Finding(grade, path, f"{lead}{place}: {error}")
 
 

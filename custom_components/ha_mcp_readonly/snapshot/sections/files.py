@@ -25,7 +25,8 @@ class _Body:
 
 async def _async_walk(home: Home) -> AsyncIterator[Entry | str]:
     """Yield each allowed file under its whole path, and a sentence for what is not opened."""
-    waiting, seen = ["."], set()
+    waiting = ["."]
+    seen: set[str] = set()
     while waiting and len(seen) < MAX_FOLDERS:
         path = waiting.pop()
         try:

@@ -39,7 +39,12 @@ class Resource:
 
 async def async_live_dashboards(hass: HomeAssistant) -> list[LiveDashboard]:
     """Return the dashboards. YAML ones are not asked to load: that would fire an event."""
-    dashboards = dict(getattr(hass.data.get("lovelace"), "dashboards", {}))
+    if "lovelace" not in hass.config.components:
+        return []
+    try:
+        dashboards = dict(hass.data["lovelace"].dashboards)
+    except KeyError, AttributeError:
+        return [LiveDashboard(_DEFAULT, None, error="this release keeps dashboards elsewhere")]
     if _DEFAULT in dashboards:
         dashboards.pop(None, None)
     return [await _async_live(key or _DEFAULT, one) for key, one in dashboards.items()]

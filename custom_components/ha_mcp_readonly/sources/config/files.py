@@ -66,7 +66,7 @@ def _read(home: Home, path: str) -> Folder | TextFile:
     if "\0" in text:
         raise SourceError(f"{path} is not UTF-8 text. Save it as UTF-8.")
     lines = home.redact.file_text(text, name).removesuffix("\n").split("\n") if text else []
-    return TextFile(name, [home.scope.mask_ids(line) for line in lines])
+    return TextFile(name, [home.scope.mask(line) for line in lines])
 
 
 def _relative(root: Path, path: str) -> str:

@@ -17,7 +17,7 @@ def shown_config(home: Home, definition: Definition, *, expand: bool = False) ->
     """Return a definition as plain data. `!secret name` stays, as a `Tag`."""
     if isinstance(definition.written, str):
         name = definition.place.file if definition.place else ""
-        return home.scope.mask_ids(home.redact.file_text(definition.written, name))
+        return home.scope.mask(home.redact.file_text(definition.written, name))
     tree = definition.expanded if expand and definition.expanded else definition.written
     if definition.domain == "input_text":
         # Under its entity id the redactor knows `initial` for that entity's state.
@@ -37,14 +37,14 @@ def _restored(home: Home, original: Any, redacted: Any) -> Any:
     if isinstance(redacted, str):
         if type(original) is date and redacted == original.isoformat():
             return original
-        return home.scope.mask_ids(str(redacted))
+        return home.scope.mask(str(redacted))
     if isinstance(redacted, dict):
         originals = list(original.items()) if isinstance(original, Mapping) else []
         if len(originals) != len(redacted):
             originals = [(None, None)] * len(redacted)
         restored = {}
         for (key, value), (name, shown) in zip(originals, redacted.items(), strict=True):
-            new_key = key if isinstance(key, int | float) else home.scope.mask_ids(str(name))
+            new_key = key if isinstance(key, int | float) else home.scope.mask(str(name))
             restored[new_key] = _restored(home, value, shown)
         return restored
     if isinstance(redacted, list):

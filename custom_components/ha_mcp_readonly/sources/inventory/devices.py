@@ -110,9 +110,11 @@ async def async_device_details(home: Home, device: dr.AnyDeviceEntry) -> DeviceD
         if (card := find_card(home, registered.entity_id))
     ]
     cards.sort(key=lambda card: (card.disabled, card.secondary, card.entity_id))
-    children = [other for other in await async_visible_devices(home) if _above(other) == device.id]
+    children = [
+        other for other in await async_visible_devices(home) if device_above(other) == device.id
+    ]
     is_child = isinstance(device, dr.ChildDeviceEntry)
-    above = _relative(home, _above(device))
+    above = _relative(home, device_above(device))
     return DeviceDetails(
         name=device_name(device),
         device_id=device.id,
@@ -147,7 +149,8 @@ def is_signal(card: Card) -> bool:
     )
 
 
-def _above(device: dr.AnyDeviceEntry) -> str | None:
+def device_above(device: dr.AnyDeviceEntry) -> str | None:
+    """Return the id of the device that this one is part of, or connects through."""
     if isinstance(device, dr.ChildDeviceEntry):
         return device.parent_device_id
     return device.via_device_id

@@ -140,7 +140,7 @@ async def async_device_registry(home: Home) -> Records:
 def async_place_registries(home: Home) -> Records:
     """Yield the floors, areas and labels."""
     hass, hidden = home.hass, home.caller.hidden_labels
-    places = {
+    places: dict[str, list[object]] = {
         "floor": list(fr.async_get(hass).async_list_floors()),
         "area": [a for a in ar.async_get(hass).async_list_areas() if hidden.isdisjoint(a.labels)],
         "label": [x for x in lr.async_get(hass).async_list_labels() if x.label_id not in hidden],

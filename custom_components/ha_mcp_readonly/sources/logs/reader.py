@@ -208,7 +208,7 @@ async def _async_without_hidden(home: Home, log: Log) -> Log:
 
     def names_hidden(each: LogGroup) -> bool:
         text = f"{each.logger} {each.message} {each.traceback}"
-        return home.scope.mask_ids(text) != text
+        return home.scope.mask(text) != text
 
     kept = [
         each async for batch in slices(log.groups, 10) for each in batch if not names_hidden(each)

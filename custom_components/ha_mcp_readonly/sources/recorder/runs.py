@@ -114,7 +114,7 @@ async def async_starts(home: Home, window: Window, entity_id: str | None = None)
     starts, complete_from = await async_query(home, read)
     if not home.scope.is_everything:
         starts = [
-            replace(start, trigger=start.trigger and home.scope.mask_ids(start.trigger))
+            replace(start, trigger=start.trigger and home.scope.mask(start.trigger))
             async for batch in slices(starts)
             for start in batch
             if home.can_see(start.entity_id)

@@ -90,9 +90,7 @@ async def async_timelines(
     if not home.scope.is_everything:
         for timeline in timelines.values():
             timeline.states = [
-                home.scope.mask_ids(state)
-                async for batch in slices(timeline.states)
-                for state in batch
+                home.scope.mask(state) async for batch in slices(timeline.states) for state in batch
             ]
     return timelines
 

@@ -228,7 +228,7 @@ async def _hide(home: Home, updates: Updates) -> None:
     def visible(update: Update) -> Update:
         if (key := id(update.attributes)) not in sets:
             sets[key] = home.scope.without_hidden(update.attributes)
-        return update._replace(state=home.scope.mask_ids(update.state), attributes=sets[key])
+        return update._replace(state=home.scope.mask(update.state), attributes=sets[key])
 
     within = [visible(update) async for batch in slices(updates.within, 50) for update in batch]
     updates.before, updates.within = updates.before and visible(updates.before), within

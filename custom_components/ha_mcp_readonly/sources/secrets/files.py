@@ -3,7 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Lock
 
@@ -35,6 +35,7 @@ class _Scan:
     stamp: tuple[int, int]
     uses: frozenset[Use]
     inline: frozenset[Secret]
+    inputs: frozenset[tuple[str, str | None]]
 
 
 class SecretFiles:
@@ -109,11 +110,16 @@ class SecretFiles:
                 values[name].add(value)
                 yield Secret(value, parsing.is_credential(name, value))
                 yield from map(Secret, keys.url_passwords(value))
+        # A blueprint passes an input on under keys of its own.
+        passed_on: defaultdict[str | None, set[str | None]] = defaultdict(set)
+        for name, key in (pair for scan in self._scans.values() for pair in scan.inputs):
+            passed_on[name].add(key)
         for scan in self._scans.values():
             yield from scan.inline
             for use in scan.uses:
                 used = {os.environ.get(use.name, "")} if use.is_variable else values[use.name]
-                yield from (_as_used(use, value) for value in used)
+                for key in (use.key, *passed_on[use.key]):
+                    yield from (_as_used(replace(use, key=key), value) for value in used)
 
     def _names(self) -> frozenset[str]:
         paths = {*self._texts, *(path.resolve() for path in self._texts)}
@@ -138,7 +144,12 @@ def _scan(path: Path, known: _Scan | None) -> _Scan:
     if known and known.stamp == stamp:
         return known
     text = _read(path)
-    return _Scan(stamp, frozenset(parsing.uses(text)), frozenset(parsing.inline_credentials(text)))
+    return _Scan(
+        stamp,
+        frozenset(parsing.uses(text)),
+        frozenset(parsing.inline_credentials(text)),
+        frozenset(parsing.input_keys(text)),
+    )
 
 
 def _as_used(use: Use, value: str) -> Secret:

@@ -15,7 +15,10 @@ _INCLUDE = re.compile(r"!include +['\"]?([^\s'\"#]+)")
 _TAG = re.compile(r"!(secret|env_var) +['\"]?([\w.-]+)")
 _KEY_BEFORE = re.compile(r"([\w-]{1,80})['\"]?:[\s\[-]*$")
 _ENTRY = re.compile(r"[ \t#]*+(?:- )?['\"]?([\w.-]++)['\"]?[ \t]*+[:=](.*)")
-_NAMED_LINE = re.compile(r"[ \t-]*+([\w-]++): ++(?:\"([^\"\\]++)\"|'([^']++)'|([^\s#'\"]\S*+))")
+_QUOTED = r""""([^"\\]++)"|'([^']++)'"""
+_NAMED_LINE = re.compile(rf"""[ \t-]*+([\w-]++): ++(?:{_QUOTED}|([^\s#'"]\S*+))\s*+(?:#|$)""")
+_NAMED_IN_BRACES = re.compile(rf"""[{{,] *+([\w-]++): ++(?:{_QUOTED}|([^\s'",}}]++)) *+(?=[,}}])""")
+_INPUT = re.compile(r"!input +['\"]?([\w.-]+)")
 _INLINE_HINTS = ("passw", "token", "secret:", "key:", "code:", "psk", "webhook_id")
 _OCTAL = re.compile(r"0[0-7]+")
 
@@ -101,8 +104,17 @@ def is_credential(name: str, value: str) -> bool:
 def uses(text: str) -> Iterator[Use]:
     """Yield the places where a YAML file takes a value from a secret or a variable."""
     for tag in _TAG.finditer(text):
-        key = _KEY_BEFORE.search(text, max(0, tag.start() - 120), tag.start())
-        yield Use(key[1] if key else None, tag[2], tag[1] == "env_var")
+        yield Use(_key_before(tag), tag[2], tag[1] == "env_var")
+
+
+def input_keys(text: str) -> Iterator[tuple[str, str | None]]:
+    """Yield each input of a blueprint with a key that its value ends up under."""
+    return ((tag[1], _key_before(tag)) for tag in _INPUT.finditer(text))
+
+
+def _key_before(tag: re.Match[str]) -> str | None:
+    key = _KEY_BEFORE.search(tag.string, max(0, tag.start() - 120), tag.start())
+    return key[1] if key else None
 
 
 def inline_credentials(text: str) -> Iterator[Secret]:
@@ -110,11 +122,10 @@ def inline_credentials(text: str) -> Iterator[Secret]:
     if not any(hint in text for hint in _INLINE_HINTS):
         return
     for line in text.splitlines():
-        if match := _NAMED_LINE.match(line):
+        for match in filter(None, (_NAMED_LINE.match(line), *_NAMED_IN_BRACES.finditer(line))):
             value = match[match.lastindex or 0]
             kind = keys.kind_of(match[1])
-            is_whole = line[match.end() :].lstrip()[:1] in ("", "#") and value[0] not in "*&[{!$"
             # Only a key that leaves no doubt, as the value will be masked everywhere.
             is_sure = kind is Kind.SECRET or (kind is Kind.CODE and value.isdigit())
-            if is_whole and is_sure and keys.is_credential(kind, value):
+            if is_sure and value[0] not in "*&[{!$" and keys.is_credential(kind, value):
                 yield Secret(value)

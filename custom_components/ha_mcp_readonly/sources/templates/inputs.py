@@ -30,7 +30,7 @@ def input_of(home: Home, entity_id: str) -> Input:
     if (state := home.hass.states.get(entity_id)) is None:
         entry = er.async_get(home.hass).async_get(entity_id)
         return Input(entity_id, "disabled" if entry and entry.disabled else MISSING, is_sound=False)
-    value = home.scope.mask_ids(home.redact.state(state.entity_id, state.state))
+    value = home.scope.mask(home.redact.state(state.entity_id, state.state))
     return Input(entity_id, value, is_sound=value not in (STATE_UNAVAILABLE, STATE_UNKNOWN))
 
 

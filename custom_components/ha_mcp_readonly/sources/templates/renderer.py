@@ -96,6 +96,7 @@ class Renderer:
             return outcomes
 
     async def _async_session(self, home: Home) -> _Session:
+        self._require_open()
         session = self._session
         if session is None or session.view != home.caller.view or not session.worker.alive:
             self._stop()

@@ -39,7 +39,7 @@ def state_row(home: Home, state: State | None) -> Built | None:
     """Copy a state, or return None if there is none that the caller may see."""
     if state is None or not home.can_see(state.entity_id):
         return None
-    value = home.scope.mask_ids(home.redact.state(state.entity_id, state.state))
+    value = home.scope.mask(home.redact.state(state.entity_id, state.state))
     attributes = home.safe_attributes(state.entity_id, state.attributes)
     return portable_state(state, value, retyped(state.attributes, attributes))
 
@@ -63,7 +63,7 @@ def row_of(home: Home, table: Table, key: Any, item: Any) -> Any:
             content = retyped(issue.to_json(), home.safe_data(issue.to_json()))
             return Built(compat.issue_entry, issue.active, hidden, content)
         case Table.MACROS:
-            return home.scope.mask_ids(home.redact.file_text(item, key))
+            return home.scope.mask(home.redact.file_text(item, key))
         case Table.SOURCES:
             return {"domain": item["domain"]}
         case Table.TRANSLATIONS:

@@ -51,7 +51,7 @@ async def async_verdict(home: Home, config: Mapping[str, Any]) -> Verdict:
         with dry_run(home):
             holds = await _async_test(home, config)
     except ConditionError as error:
-        return Verdict(False, clip(home.safe_text(" ".join(str(error).split())), 200))
+        return Verdict(False, clip(home.safe_echo(" ".join(str(error).split())), 200))
     except vol.Invalid, HomeAssistantError:
         return Verdict(None, "Home Assistant cannot set it up")
     values = [_value(home, one, attribute) for one in entity_ids if not one.startswith("zone.")]
@@ -105,4 +105,4 @@ def _value(home: Home, entity_id: str, attribute: object) -> str:
     if isinstance(attribute, str):
         value = home.safe_attributes(entity_id, state.attributes).get(attribute, "not set")
         return f"{attribute} of {entity_id} is {clip(str(value), 40)}"
-    return f"{entity_id} is {clip(home.scope.mask_ids(state.state), 40)}"
+    return f"{entity_id} is {clip(home.scope.mask(state.state), 40)}"

@@ -53,7 +53,7 @@ def refusals(home: Home, node: Any, error: Exception, skip: KeyPath = ()) -> Ite
                 steps.pop(0)
         path, value = descend(node, tuple(steps))
         if (message := _about_key(single, steps)) is not None:
-            yield Remark(Weight.REFUSED, home.safe_text(message), path, is_about_key=True)
+            yield Remark(Weight.REFUSED, home.safe_echo(message), path, is_about_key=True)
         elif tag := next((leaf for _, leaf in leaves(value) if is_unresolved(leaf)), None):
             yield Remark(Weight.UNCHECKED, f"the value of {tag} is not known here", path)
         else:
@@ -87,7 +87,7 @@ def descend(node: Any, path: KeyPath) -> tuple[KeyPath, Any]:
 def discreet(home: Home, message: str, node: Any, path: KeyPath = ()) -> str:
     """Redact a message about `node`, of which it may quote even a weak password."""
     key = next((step for step in reversed(path) if isinstance(step, str)), None)
-    shown = {str(leaf) for _, leaf in leaves(home.redact.data(node, key))}
+    shown = {str(leaf) for _, leaf in leaves(home.echo.data(node, key))}
     for _, leaf in leaves(node):
         is_secret = isinstance(leaf, Tag) and leaf.hidden is not None
         if is_secret or (type(leaf) is not bool and leaf and str(leaf) not in shown):
@@ -97,7 +97,7 @@ def discreet(home: Home, message: str, node: Any, path: KeyPath = ()) -> str:
                     pattern = rf"(?<!\w){re.escape(part)}(?!\w)"
                     message = re.sub(pattern, MASK, message, flags=re.IGNORECASE)
     # A suggestion comes last, after a list of choices that can be very long.
-    message, asks, near = home.safe_text(message).partition(", did you mean ")
+    message, asks, near = home.safe_echo(message).partition(", did you mean ")
     return clip(message, _LONGEST_MESSAGE) + asks + clip(near, _LONGEST_MESSAGE)
 
 

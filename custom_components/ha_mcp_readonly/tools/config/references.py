@@ -102,7 +102,7 @@ async def find_references(
             uses = await _async_links(index, edges, limit, offset, outward=True)
         notes += _outward_notes(index, node)
     answer = References(
-        item=home.safe_text(node.label),
+        item=home.safe_echo(node.label),
         name=name_of(index, node),
         status=_status(index, node),
         notes=notes + unreadable_notes(index.configuration),
