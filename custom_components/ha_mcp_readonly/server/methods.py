@@ -4,8 +4,7 @@ from base64 import b64encode
 from collections.abc import Awaitable, Callable
 from typing import Final
 
-from ..tools.call import call_tool
-from ..tools.catalogue import tools_for
+from ..tools.call import async_tools_for, call_tool
 from ..tools.prompts import PROMPTS, Prompt
 from ..tools.tool import Tool
 from .auth import Visitor
@@ -33,7 +32,8 @@ def _describe_tool(tool: Tool) -> Json:
 
 
 async def _list_tools(visitor: Visitor, _params: Json) -> Json:
-    return {"tools": [_describe_tool(tool) for tool in tools_for(visitor.runtime, visitor.caller)]}
+    tools = await async_tools_for(visitor.runtime, visitor.caller)
+    return {"tools": [_describe_tool(tool) for tool in tools]}
 
 
 async def _call_tool(visitor: Visitor, params: Json) -> Json:

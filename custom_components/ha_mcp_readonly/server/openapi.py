@@ -5,7 +5,6 @@ from typing import Final
 
 from ..const import API_PATH
 from ..snapshot.request import MIB, PROFILES, SECTION_ALIASES, SECTION_KEYS, Mode
-from ..tools.catalogue import tools_for
 from ..tools.tool import Tool
 from .auth import Visitor
 from .bridge import installed_version
@@ -101,20 +100,17 @@ def _context_paths() -> Json:
     }
 
 
-def _paths(visitor: Visitor) -> Json:
+def _paths(visitor: Visitor, tools: list[Tool]) -> Json:
     listing = _operation("list_tools", "The tools that you may use.", _TOOL_LIST)
     return {
         "/health": {"get": _operation("health", "The server's version and state.", _HEALTH)},
         "/tools": {"get": listing | {"parameters": [_DETAIL]}},
-        **{
-            f"/tools/{tool.name}": {"post": _tool_operation(tool)}
-            for tool in tools_for(visitor.runtime, visitor.caller)
-        },
+        **{f"/tools/{tool.name}": {"post": _tool_operation(tool)} for tool in tools},
         **(_context_paths() if visitor.is_unrestricted else {}),
     }
 
 
-def describe_api(visitor: Visitor) -> Json:
+def describe_api(visitor: Visitor, tools: list[Tool]) -> Json:
     """Return the document of the routes that this caller may use."""
     runtime = visitor.runtime
     return {
@@ -126,7 +122,7 @@ def describe_api(visitor: Visitor) -> Json:
         },
         "servers": [{"url": (sign_in_url(runtime.hass) or "") + API_PATH}],
         "security": [{"bearer": []}],
-        "paths": _paths(visitor),
+        "paths": _paths(visitor, tools),
         "components": {
             "securitySchemes": {"bearer": {"type": "http", "scheme": "bearer"}},
             "responses": {"Failure": {"description": "Why it failed.", **_json_content(_FAILURE)}},

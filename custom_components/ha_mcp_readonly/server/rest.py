@@ -9,8 +9,7 @@ from homeassistant.util.json import json_loads_object
 
 from ..answers.errors import BadArgumentError
 from ..const import API_PATH, DOMAIN
-from ..tools.call import call_tool
-from ..tools.catalogue import tools_for
+from ..tools.call import async_tools_for, call_tool
 from .auth import Visitor
 from .bridge import Bridge, installed_version
 from .openapi import describe_api
@@ -71,7 +70,7 @@ class ToolsView(GuardedView):
             [
                 {"name": tool.name, "description": tool.description}
                 | ({"input_schema": tool.input_schema} if detail == "full" else {})
-                for tool in tools_for(visitor.runtime, visitor.caller)
+                for tool in await async_tools_for(visitor.runtime, visitor.caller)
             ]
         )
 
@@ -105,4 +104,5 @@ class OpenApiView(GuardedView):
         return await self.guard(request, self._describe)
 
     async def _describe(self, _request: web.Request, visitor: Visitor) -> web.Response:
-        return self.json(describe_api(visitor))
+        tools = await async_tools_for(visitor.runtime, visitor.caller)
+        return self.json(describe_api(visitor, tools))

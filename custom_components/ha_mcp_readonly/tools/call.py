@@ -7,12 +7,13 @@ from difflib import get_close_matches
 from time import perf_counter
 from typing import Any
 
+from homeassistant.helpers.importlib import async_import_module
+
 from ..answers.errors import DeadlineError, NotAllowedError, NotFoundError, SourceError, ToolError
 from ..answers.fit import DEFAULT_CHARACTERS, MAX_CHARACTERS, clip
 from ..privacy.caller import Caller
 from ..sources.bugs import report_bug
 from ..sources.home import Home, Runtime
-from .catalogue import CATALOGUE, tools_for
 from .reply import Reply
 from .tool import Access, Tool
 
@@ -50,12 +51,26 @@ def _call_slots(_runtime: Runtime) -> asyncio.Semaphore:
     return asyncio.Semaphore(CONCURRENT_CALLS)
 
 
+async def _async_catalogue(runtime: Runtime) -> dict[str, Tool]:
+    # The tools are most of the code. Loading them on first use keeps them out of every start.
+    await async_import_module(runtime.hass, f"{__package__}.catalogue")
+    from .catalogue import CATALOGUE
+
+    return CATALOGUE
+
+
+async def async_tools_for(runtime: Runtime, caller: Caller) -> list[Tool]:
+    """Return the tools that this caller may use."""
+    tools = (await _async_catalogue(runtime)).values()
+    return [tool for tool in tools if _refusal(runtime, caller, tool) is None]
+
+
 async def call_tool(
     runtime: Runtime, caller: Caller, name: str, arguments: Mapping[str, Any] | None
 ) -> Reply:
     """Call a tool. Every failure comes back as the reply's error."""
     try:
-        tool = _allowed_tool(runtime, caller, name)
+        tool = await _async_allowed_tool(runtime, caller, name)
     except ToolError as err:
         return Reply(error=err)
     started = perf_counter()
@@ -64,18 +79,22 @@ async def call_tool(
     return reply
 
 
-def _allowed_tool(runtime: Runtime, caller: Caller, name: str) -> Tool:
-    if (tool := CATALOGUE.get(name.strip().lower())) is None:
-        names = [tool.name for tool in tools_for(runtime, caller)]
+async def _async_allowed_tool(runtime: Runtime, caller: Caller, name: str) -> Tool:
+    if (tool := (await _async_catalogue(runtime)).get(name.strip().lower())) is None:
+        names = [tool.name for tool in await async_tools_for(runtime, caller)]
         near = get_close_matches(name[:64], names, n=3) or names
         raise NotFoundError(f"There is no such tool. Try {', '.join(near)}.")
-    if tool.access is Access.ADMIN and not caller.full_access:
-        raise NotAllowedError(
-            f"{tool.name} needs an administrator who is not limited to exposed entities."
-        )
-    if not tool.enabled(runtime.settings):
-        raise NotAllowedError(f"{tool.name} is switched off in the integration's options.")
+    if reason := _refusal(runtime, caller, tool):
+        raise NotAllowedError(f"{tool.name} {reason}.")
     return tool
+
+
+def _refusal(runtime: Runtime, caller: Caller, tool: Tool) -> str | None:
+    if tool.access is Access.ADMIN and not caller.full_access:
+        return "needs an administrator who is not limited to exposed entities"
+    if not tool.enabled(runtime.settings):
+        return "is switched off in the integration's options"
+    return None
 
 
 async def _run(runtime: Runtime, caller: Caller, tool: Tool, arguments: Mapping[str, Any]) -> Reply:
