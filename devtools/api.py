@@ -121,8 +121,13 @@ class Api:
         return await self.flow("/api/config/config_entries/flow", domain, *inputs)
 
     async def set_options(self, **options: Any) -> None:
-        """Submit our integration's options flow."""
+        """Submit our integration's options flow, and wait until they apply."""
         await self.flow("/api/config/config_entries/options/flow", await self.entry_id(), options)
+        await self.reload()
+
+    async def reload(self) -> None:
+        """Reload our integration, which drops its indexes, and wait until it is back."""
+        await self.rest("POST", f"/api/config/config_entries/entry/{await self.entry_id()}/reload")
 
     async def add_access_key(self, name: str, **fields: Any) -> str:
         """Make an access key through its subentry flow, and return it."""

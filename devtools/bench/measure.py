@@ -3,12 +3,13 @@
 import asyncio
 import statistics
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 
 from ..paths import DOMAIN
 from .peers import running_peers
-from .questions import QUESTIONS, SNAPSHOT, Question
+from .questions import FLOOD_ROWS, QUESTIONS, SNAPSHOT, Question
 from .results import Fact, Kind, Outcome, Route, Row, Scenario
 from .subject import Subject, running_subject
 from .wire import WrongAnswerError, send, text_of
@@ -17,6 +18,9 @@ _IDLE_SECONDS = 3
 _SETTLE_SECONDS = 2
 _SLOW_MS = 100
 _MEMORY_MB = (15, 80)
+_PEAK_MB = {"Full snapshot": 100, f"A week of {FLOOD_ROWS:,} rows": 50}
+_LOADED = Scenario(Kind.TYPICAL, 200)
+_LOAD_CLIENTS, _LOAD_CALLS = 20, 10_000
 
 
 async def measure(
@@ -29,7 +33,7 @@ async def measure(
         idle_before = await _idle_cpu(subject) if whole and not busy else None
         await subject.set_up()
         outcome.facts.append(
-            Fact("Set-up with import and config flow", subject.set_up_ms, "ms", 100)
+            Fact("Set-up, with import and config flow", subject.set_up_ms, "ms", 100)
         )
         outcome.unmeasured_tools = sorted(subject.tool_names() - {q.tool for q in QUESTIONS})
         if busy:
@@ -46,9 +50,12 @@ async def measure(
             floors.append(subject.floor())
         outcome.floor = statistics.median(floors)
         if whole:
-            outcome.facts += await _key_and_token(subject)
+            outcome.facts.append(await _cost_of_a_key(subject))
+            outcome.facts += _peak_memory(subject, outcome)
         if whole and not busy:
             outcome.facts.append(await _held_memory(subject, outcome))
+        if whole and scenario == _LOADED:
+            outcome.facts.append(await _growth_under_load(subject, outcome))
         if peers and any(row.question.peer_calls for row in outcome.rows):
             await _measure_peers(subject, outcome.rows)
     return outcome
@@ -101,7 +108,7 @@ def _first_calls(subject: Subject, outcome: Outcome) -> list[Fact]:
     limit = None if outcome.scenario.kind is Kind.BUSY else outcome.scenario.limit(*_MEMORY_MB)
     return [
         Fact("Growth of resident memory", subject.memory_mb() - before, "MB", limit),
-        Fact("Template worker's memory", subject.worker_memory_mb(), "MB"),
+        Fact("Template worker's memory", subject.worker_memory_mb(), "MB", 250),
     ]
 
 
@@ -142,13 +149,41 @@ async def _idle_cpu(subject: Subject) -> float:
     return min(shares)
 
 
-async def _key_and_token(subject: Subject) -> list[Fact]:
+async def _cost_of_a_key(subject: Subject) -> Fact:
+    await subject.reload()
     with_token = subject.main_request(QUESTIONS[0])
     with_key = replace(with_token, token=await subject.home.add_access_key("Benchmark"))
-    return [
-        Fact(f"{QUESTIONS[0].title} with {name}", send(request).median, "ms")
-        for name, request in (("a token", with_token), ("an access key", with_key))
-    ]
+    extra = statistics.median(send(with_key).median - send(with_token).median for _ in range(5))
+    return Fact("An access key's cost over a token's", extra / subject.floor(), "floors", 0.5)
+
+
+def _peak_memory(subject: Subject, outcome: Outcome) -> Iterator[Fact]:
+    for row in outcome.rows:
+        if not row.fault and (limit := _PEAK_MB.get(row.question.title)):
+            request = subject.main_request(row.question)
+            send(request, 1)
+            subject.probe("trace_memory")
+            send(request, 1)
+            yield Fact(f"{row.question.title}, extra memory", subject.probe("peak_mb"), "MB", limit)
+
+
+async def _growth_under_load(subject: Subject, outcome: Outcome) -> Fact:
+    """Count the objects that a second round of many clients' calls leaves behind."""
+    quick = [row for row in outcome.rows if not row.fault and row.main.median < 2]
+    requests = [subject.main_request(row.question) for row in quick]
+    keys = [await subject.home.add_access_key(f"Client {n}") for n in range(_LOAD_CLIENTS)]
+
+    def client(key: str) -> None:
+        for request in requests:
+            send(replace(request, token=key), _LOAD_CALLS // _LOAD_CLIENTS // len(requests) + 1)
+
+    blocks = []
+    with ThreadPoolExecutor(_LOAD_CLIENTS) as pool:
+        for _ in range(2):
+            list(pool.map(client, keys))
+            blocks.append(subject.probe("allocated_blocks"))
+    name = f"Memory blocks kept after {_LOAD_CALLS:,} calls from {_LOAD_CLIENTS} clients"
+    return Fact(name, (blocks[1] - blocks[0]) / _LOAD_CALLS, "a call", 0.5)
 
 
 async def _measure_peers(subject: Subject, rows: list[Row]) -> None:

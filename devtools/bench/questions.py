@@ -37,6 +37,10 @@ class Question:
     floors: tuple[int, int] | None = None
     """The most that a warm call may take, up to 2,000 entities and above."""
     characters: int = 12_000
+    ms: int | None = None
+    """The most that a warm call may take at 2,000 entities, where the target is not in floors."""
+    kilobytes: int | None = None
+    """The most that a snapshot may hold at 2,000 entities."""
     characters_a_line: int | None = None
     starts_worker: bool = False
     needs_flood: bool = False
@@ -122,7 +126,7 @@ QUESTIONS = (
     Question("Read a file", "read_config_file", {"path": "automations.yaml"}, "Porch light"),
     Question(
         f"A week of {FLOOD_ROWS:,} rows", "get_history",
-        {"entity_id": [FLOODED_SENSOR], "start": "7d"}, FLOODED_SENSOR, needs_flood=True,
+        {"entity_id": [FLOODED_SENSOR], "start": "7d"}, FLOODED_SENSOR, ms=1000, needs_flood=True,
     ),
     Question(
         "A month of statistics", "get_statistics",
@@ -135,15 +139,19 @@ QUESTIONS = (
     Question("What is coming up", "get_upcoming", {}, "Dentist"),
     Question("A camera picture", "get_camera_snapshot", {"entity_id": "camera.porch"}, "image/"),
     Question("Check a draft", "validate_config", {"yaml": _DRAFT}, "light.hal", starts_worker=True),
-    Question("Why it did not run", "diagnose_automation", {"automation": _PORCH}, "guest_mode"),
     Question(
-        "Why it is down", "diagnose_entity", {"entity_id": "switch.garage_freezer"}, "unavailable"
+        "Why it did not run", "diagnose_automation", {"automation": _PORCH}, "guest_mode", ms=100
     ),
     Question(
-        "Replay a week", "backtest_automation", {"automation": _PORCH, "start": "7d"}, "guest_mode"
+        "Why it is down", "diagnose_entity", {"entity_id": "switch.garage_freezer"}, "unavailable",
+        ms=100,
     ),
-    Question("Default snapshot", SNAPSHOT, {}, "sha256", (1000, 10_000)),
-    Question("Compact snapshot", SNAPSHOT, {"profile": "compact"}, "sha256"),
+    Question(
+        "Replay a week", "backtest_automation", {"automation": _PORCH, "start": "7d"}, "guest_mode",
+        ms=500,
+    ),
+    Question("Default snapshot", SNAPSHOT, {}, "sha256", (1000, 10_000), kilobytes=250),
+    Question("Compact snapshot", SNAPSHOT, {"profile": "compact"}, "sha256", kilobytes=40),
     Question("Full snapshot", SNAPSHOT, {"profile": "full"}, "sha256"),
 )
 # fmt: on

@@ -92,18 +92,10 @@ def misses(row: Row, outcome: Outcome, smaller: Outcome | None) -> Iterator[str]
     """Yield each target that a row misses. `smaller` is the previous home of the same kind."""
     question, scenario, floor = row.question, outcome.scenario, outcome.floor
     median = row.main.median
-    target = scenario.limit(*question.floors) if question.floors else 0
-    if target and median > target * floor:
-        yield f"over {target} floors"
-    first_limit = max(scenario.limit(500, 5000), target) * floor
-    if question.starts_worker:
-        first_limit = max(first_limit, _WORKER_START_MS)
-    # Only the default snapshot has a time to keep.
-    if row.first > first_limit and (target or question.tool != SNAPSHOT):
-        yield f"first over {first_limit:.0f} ms"
+    yield from _time_misses(row, scenario, floor)
     if row.stall > (stall_limit := scenario.limit(25, 50)):
         yield f"stall over {stall_limit} ms"
-    yield from _size_misses(row)
+    yield from _size_misses(row, scenario)
     for peer, series in row.peers.items():
         if _SLOW_PEER_FLOORS * floor < series.median < _LEAD_OVER_SLOW_PEER * median:
             yield f"not twice as fast as {peer}"
@@ -114,9 +106,26 @@ def misses(row: Row, outcome: Outcome, smaller: Outcome | None) -> Iterator[str]
             yield f"grew {median / before.main.median:.0f} times"
 
 
-def _size_misses(row: Row) -> Iterator[str]:
+def _time_misses(row: Row, scenario: Scenario, floor: float) -> Iterator[str]:
+    question, median = row.question, row.main.median
+    target = scenario.limit(*question.floors) if question.floors else 0
+    if target and median > target * floor:
+        yield f"over {target} floors"
+    if question.ms and scenario.entities <= 2000 and median > question.ms:
+        yield f"over {question.ms} ms"
+    first_limit = max(scenario.limit(500, 5000), target) * floor
+    if question.starts_worker:
+        first_limit = max(first_limit, _WORKER_START_MS)
+    # Only the default snapshot has a time to keep.
+    if row.first > max(first_limit, question.ms or 0) and (target or question.tool != SNAPSHOT):
+        yield f"first over {first_limit:.0f} ms"
+
+
+def _size_misses(row: Row, scenario: Scenario) -> Iterator[str]:
     question = row.question
     if question.tool != SNAPSHOT and row.size > question.characters:
         yield f"over {question.characters:,} characters"
+    if question.kilobytes and scenario.entities <= 2000 and row.size > question.kilobytes * 1000:
+        yield f"over {question.kilobytes} KB"
     if question.characters_a_line and row.size > question.characters_a_line * row.lines:
         yield f"over {question.characters_a_line} characters a line"

@@ -40,8 +40,7 @@ class Subject:
 
     async def reload(self) -> None:
         """Drop every index, worker and request allowance, but leave the SDK ready."""
-        entry_id = await self.home.entry_id()
-        await self.home.rest("POST", f"/api/config/config_entries/entry/{entry_id}/reload")
+        await self.home.reload()
         self.tool_names()
 
     def tool_names(self) -> set[str]:

@@ -6,6 +6,7 @@ import gc
 import io
 import itertools
 import pstats
+import sys
 import time
 import tracemalloc
 from typing import Any
@@ -82,6 +83,15 @@ class _Probe:
         held, _peak = tracemalloc.get_traced_memory()
         tracemalloc.stop()
         return held / 1024 / 1024
+
+    def peak_mb(self) -> float:
+        _held, peak = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        return peak / 1024 / 1024
+
+    def allocated_blocks(self) -> int:
+        gc.collect()
+        return sys.getallocatedblocks()
 
     def cpu_seconds(self) -> float:
         return time.process_time()

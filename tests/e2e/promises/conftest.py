@@ -39,27 +39,17 @@ def canaries(home):
 
 
 @pytest.fixture
-def reload(home):
-    """Reload the integration, which drops what it has read, and wait until it is back."""
-
-    async def run():
-        await home.action("homeassistant.reload_config_entry", entry_id=await home.entry_id())
-
-    return run
-
-
-@pytest.fixture
-def fault(home, reload):
-    """`async with fault(name):` breaks something."""
+def fault(home):
+    """`async with fault(name):` breaks something. A reload drops what was read before."""
 
     @asynccontextmanager
     async def injected(name):
         await home.action("promise_probe.inject", fault=name)
         try:
-            await reload()
+            await home.reload()
             yield
         finally:
             await home.action("promise_probe.restore")
-            await reload()
+            await home.reload()
 
     return injected

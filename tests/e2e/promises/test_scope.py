@@ -126,16 +126,14 @@ async def test_a_keys_hidden_label_holds_in_every_tool(home, private_label):
 
 
 @pytest.mark.parametrize("option", ["hidden_labels", "exposed_only"])
-async def test_the_integrations_scope_holds_in_snapshots(home, private_label, reload, option):
+async def test_the_integrations_scope_holds_in_snapshots(home, private_label, option):
     scope = {option: [private_label] if option == "hidden_labels" else True}
     await home.set_options(camera_snapshots=True, **scope)
-    await reload()
     try:
         seen = await walk.snapshots(home)
         hidden = await call_tool(home, "get_entity_state", entity_id=HIDDEN)
         missing = await call_tool(home, "get_entity_state", entity_id="input_text.zq_other")
     finally:
         await home.set_options(camera_snapshots=True, hidden_labels=[], exposed_only=False)
-        await reload()
     assert leaks(seen) == []
     assert hidden.text.replace("vault", "other") == missing.text
