@@ -62,7 +62,7 @@ CARRIERS = (
     "{{{{ '{}x' | int }}}}",
     "condition: numeric_state\nentity_id: sensor.account\nbelow: {}\n{}: 1",
     "condition: state\nentity_id: input_text.gate_word\nstate: '{}'",
-    "triggers: {{trigger: state, entity_id: input_text.gate_word, to: {}}}\nactions: {{action: {}}}",
+    "triggers: {{trigger: state, entity_id: input_text.gate_word, to: {}}}\nactions: {{event: {}}}",
     "action: light.turn_on\ndata: {{other: {}, flash: {}}}",
 )
 
