@@ -151,3 +151,30 @@ def test_two_lights_kept_in_step_are_no_loop():
         for state in ("on", "off")
     ]
     assert faults_between(mirrors) == []
+
+
+@pytest.mark.parametrize(
+    ("template", "is_fault"),
+    [
+        ("{{ trigger.id == 'Up' }}", True),
+        ('{% if trigger.id != "down" %}x{% endif %}', True),
+        ("{{ trigger.id in ['up', 'down'] }}", True),
+        ("{{ trigger.id in ('up', '1') }}", False),
+        ("{{ wait.trigger.id == 'down' }}", False),
+        ("{{ trigger.id == 'u' ~ rest }}", False),
+        ("{{ trigger.id in 'up or down' }}", False),
+        ("{# trigger.id == 'down' #}{{ trigger.id == 'up' }}", False),
+    ],
+)
+def test_trigger_id_in_a_template_must_exist(template, is_fault):
+    kinds = [fault.kind for fault in within(actions=[choose(template)])]
+    assert kinds == [FaultKind.UNKNOWN_TRIGGER_ID] * is_fault
+    assert not within(actions=[{**choose(template), "enabled": False}])
+
+
+def test_night_needs_one_sun_condition_and_not_two():
+    dusk = {"condition": "sun", "after": "sunset", "after_offset": "-00:30:00"}
+    dawn = {"condition": "sun", "before": "sunrise"}
+    assert [fault.kind for fault in within(conditions=[dusk, dawn])] == [FaultKind.DEAD_BRANCH]
+    assert not within(conditions=[dusk | dawn])
+    assert not within(conditions=[{"or": [dusk, dawn]}])

@@ -1,6 +1,7 @@
 """A small home on Home Assistant's real automation engine and recorder, under a frozen clock."""
 
 import asyncio
+import logging
 from datetime import timedelta
 
 import pytest
@@ -29,14 +30,24 @@ class Stage:
 
     async def load(self, *automations, **config):
         """Load automations from a real file. One without a name is `Porch light`."""
-        named = [{"id": "porch", "alias": "Porch light", **each} for each in automations]
-        named = [{key: value for key, value in each.items() if value is not None} for each in named]
-        config = {**config, "automation": named}
-        (self.config_dir / "configuration.yaml").write_text(dump(config))
+        config = self._write(automations, config)
         await self.until("21:00")
         for domain in config:
             assert await async_setup_component(self.hass, domain, config)
         await self.hass.async_block_till_done()
+
+    async def edit(self, clock, *automations):
+        await self.until(clock)
+        self._write(automations, {})
+        await self.hass.services.async_call("automation", "reload", blocking=True)
+        await self.settle()
+
+    def _write(self, automations, config):
+        named = [{"id": "porch", "alias": "Porch light", **each} for each in automations]
+        named = [{key: value for key, value in each.items() if value is not None} for each in named]
+        config = {**config, "automation": named}
+        (self.config_dir / "configuration.yaml").write_text(dump(config))
+        return config
 
     async def until(self, clock):
         at = dt_util.parse_time(clock)
@@ -85,6 +96,8 @@ def add_lights(hass, freezer):
 
 @pytest.fixture
 def evening(freezer):
+    # The test plugin has every SQL statement logged, from the recorder's thread too.
+    logging.getLogger("sqlalchemy.engine").setLevel(logging.WARNING)
     freezer.move_to("2027-01-05T20:00:00-08:00")
 
 

@@ -1,13 +1,11 @@
 """diagnose_automation, beyond the first line."""
 
 import pytest
-from homeassistant.components.recorder.db_schema import RecorderRuns
 from homeassistant.helpers import entity_registry as er
-from homeassistant.helpers.recorder import session_scope
 from homeassistant.util import dt as dt_util
 
 from tests.builder import Builder
-from tests.tools.explain.parts import GUESTS, LIGHT_OFF, LIGHT_ON, MOTION, porch
+from tests.tools.explain.parts import COLD, GUESTS, LIGHT_OFF, LIGHT_ON, MOTION, porch
 
 
 async def test_time_picks_the_run_and_switching_off_names_the_user(stage, hass_admin_user):
@@ -55,7 +53,64 @@ async def test_script_is_explained_and_its_caller_is_told(stage):
         "Greet started at 21:04:00 and stopped at sequence/0: the condition there wanted"
         " input_boolean.guest_mode to be on, and it was off."
     )
-    assert "Its call of script.greet ended as: stopped early" in await stage.diagnose()
+    assert (await stage.diagnose()).startswith(
+        "Porch light ran at 21:04:00, but script.greet, which it called, started at 21:04:00 and"
+        " stopped at sequence/0: the condition there wanted input_boolean.guest_mode to be on"
+    )
+
+
+async def test_error_in_a_called_script_is_followed_to_its_step(stage):
+    script = {"greet": {"sequence": [{**LIGHT_ON, "action": "light.flash"}]}}
+    await stage.load(porch(do=[{"action": "script.greet"}]), script=script)
+    await stage.set("21:04", "binary_sensor.motion", "on")
+    assert (await stage.diagnose()).startswith(
+        "Porch light failed at 21:04:00 because script.greet, which it called, failed at 21:04:00"
+        " in light.flash (sequence/0): Bulb did not answer."
+    )
+
+
+async def test_second_press_of_the_same_kind_is_explained(stage):
+    trigger = {"trigger": "state", "entity_id": "event.b", "attribute": "event_type", "to": "press"}
+    await stage.load(porch(trigger))
+    await stage.set("21:04", "event.b", "2027-01-06T05:04:00.000+00:00", event_type="press")
+    await stage.set("21:20", "event.b", "2027-01-06T05:20:00.000+00:00", event_type="press")
+
+    assert "event.b reported press again at 21:20:00" in (await stage.diagnose()).splitlines()[0]
+    answer = await stage.ask("diagnose_entity", entity_id="event.b")
+    assert answer.startswith("event.b reported press at 21:20:00")
+
+
+async def test_run_set_off_by_an_attribute_says_so(stage):
+    await stage.load(porch({"trigger": "state", "entity_id": "sensor.washer"}))
+    await stage.set("21:04", "sensor.washer", "Idle", signal=3)
+    assert "set off by sensor.washer changing only an attribute" in await stage.diagnose()
+
+
+async def test_refusal_some_way_from_the_time_asked_is_not_called_a_run(stage):
+    await stage.load(porch(when=[GUESTS], trace={"stored_traces": 0}))
+    await stage.set("21:25", "binary_sensor.motion", "on")
+    await stage.until("21:40")
+    answer = await stage.diagnose(at="21:05")
+    assert "from then, it did not run at 21:25:00: its condition" in answer.splitlines()[1]
+    assert "now: 2027-01-05T21:40:00-08:00" in answer
+
+
+async def test_present_definition_is_not_blamed_for_the_time_before_an_edit(stage):
+    other = porch(id="other", alias="Other")
+    await stage.load(porch(COLD), other)
+    await stage.set("21:04", "binary_sensor.motion", "on")
+    await stage.set("21:20", "sensor.temp", "8")
+    await stage.edit("21:40", porch(when=[GUESTS]), other)
+
+    assert (await stage.diagnose(at="21:04")).startswith(
+        "Porch light has no run on record for 21:04:00, and history cannot tell why: it has been"
+        " edited since, at 21:40:00."
+    )
+    assert (await stage.diagnose()).startswith(
+        "Porch light ran at 21:20:00 and finished; it has been edited since, at 21:40:00."
+    )
+    assert "edited at 21:40:00" in await stage.ask("backtest_automation", automation="porch")
+    assert "edited" not in await stage.diagnose("Other")
 
 
 async def test_device_trigger_is_replayed_as_the_state_trigger_that_it_is(stage, hass):
@@ -75,25 +130,6 @@ async def test_device_trigger_is_replayed_as_the_state_trigger_that_it_is(stage,
     await stage.set("21:06", door, "off")
 
     assert "binary_sensor.door went from off to on at 21:04:00, but" in await stage.diagnose()
-
-
-async def test_downtime_is_named_and_not_replayed(stage, hass, recorder_mock):
-    await stage.load(porch({"trigger": "time", "at": "21:10:00"}, initial_state=True))
-    await stage.until("21:05")
-    runs, stopped = recorder_mock.recorder_runs_manager, dt_util.utcnow()
-    await hass.data["automation"].get_entity("automation.porch_light")._async_disable()
-    await stage.until("21:20")
-
-    def record_restart():
-        with session_scope(session=recorder_mock.get_session()) as session:
-            session.add(RecorderRuns(start=runs.recording_start, end=stopped))
-
-    await recorder_mock.async_add_executor_job(record_restart)
-    runs._recording_start = dt_util.utcnow()
-    await stage.until("21:30")
-
-    assert "Home Assistant was stopped or still starting" in await stage.diagnose(at="21:10")
-    assert "would never have run" in await stage.ask("backtest_automation", automation="porch")
 
 
 async def test_entity_that_did_not_return_after_a_restart_is_missing(stage, hass, recorder_mock):
@@ -125,6 +161,13 @@ async def test_traces_serve_without_a_recorder(stage, hass):
 
     assert "guest_mode to be on, and it was off" in await stage.diagnose()
     assert "recorder" in await stage.ask.error("backtest_automation", automation="porch")
+
+
+async def test_id_that_says_nothing_gets_its_name(stage, hass):
+    Builder(hass).entity("switch.0x54ef", "Holiday switch", "off")
+    await stage.load(porch(when=[{**GUESTS, "entity_id": "switch.0x54ef"}]))
+    await stage.set("21:04", "binary_sensor.motion", "on")
+    assert "wanted switch.0x54ef (Holiday switch) to be on" in await stage.diagnose()
 
 
 async def test_future_time_is_refused(stage):

@@ -153,3 +153,24 @@ async def test_state_written_again_after_a_restart_is_no_change(stage, hass):
     hass.states.async_remove("light.porch")
     await stage.set("21:21", "light.porch", "on")
     assert "at 21:04:00, caused by automation.porch_light" in (await diagnose(stage))[0]
+
+
+async def test_without_a_recorder_no_wall_switch_is_suspected(stage, hass):
+    hass.config.components.remove("recorder")
+    assert (await diagnose(stage))[1] == (
+        "Without the recorder, light.porch has no history: this may be a change, a start or a"
+        " reload."
+    )
+
+
+async def test_return_from_an_outage_is_not_put_down_to_a_wall_switch(stage):
+    await stage.set("21:04", "light.porch", "unavailable")
+    await stage.set("21:05", "light.porch", "on")
+    assert (await diagnose(stage))[1].startswith("It came back")
+
+
+async def test_change_late_in_a_run_says_when_that_began(stage):
+    await stage.load(porch(do=[LIGHT_ON, {"delay": 120}, LIGHT_OFF]))
+    await stage.set("21:04", "binary_sensor.motion", "on")
+    await stage.until("21:10")
+    assert (await diagnose(stage))[0].endswith("becoming on; that run had begun 2m earlier.")

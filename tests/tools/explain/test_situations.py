@@ -210,9 +210,19 @@ SITUATIONS = {
         MOVES,
         "still waiting for binary_sensor.motion to go to off (action/1, with no timeout).",
     ),
-    "wait met": Situation("ran", porch(do=[WAIT]), MOVES_TWICE[:2], "and finished."),
+    "wait missed through a dropout": Situation(
+        "still waiting",
+        porch(do=[LIGHT_ON, {"wait_for_trigger": {**MOTION, "from": "on", "to": "off"}}]),
+        [
+            *MOVES,
+            ("21:05", "binary_sensor.motion", "unavailable"),
+            ("21:06", "binary_sensor.motion", "off"),
+        ],
+        "went from unavailable to off at 21:06:00, but the trigger's `from` rules that out.",
+    ),
+    "wait met": Situation("ran", porch(do=[WAIT]), MOVES_TWICE[:2], "and finished at 21:05:00."),
     "wait ran out, as allowed": Situation(
-        "ran", porch(do=[{**WAIT, "timeout": 60}]), MOVES, "and finished."
+        "ran", porch(do=[{**WAIT, "timeout": 60}]), MOVES, "and finished at 21:05:00."
     ),
     "dead entity refreshed": Situation(
         "ran",
@@ -289,6 +299,40 @@ SITUATIONS = {
         [*MOVES, ("21:07", "binary_sensor.motion", "off")],
         "went from off to on at 21:04:00, but that held for only 3m of the 5m it needs.",
         at="21:09",
+    ),
+    "count ended by a dropout": Situation(
+        "did not hold long enough",
+        porch({**MOTION, "from": "off", "for": 300}),
+        [
+            *MOVES,
+            ("21:06", "binary_sensor.motion", "unavailable"),
+            ("21:06:02", "binary_sensor.motion", "on"),
+        ],
+        "only 2m of the 5m it needs, because binary_sensor.motion became unavailable.",
+    ),
+    "set off by a dropout": Situation(
+        "ran",
+        porch(COLD),
+        temps("8", "unavailable", "8"),
+        "ran at 21:12:00 and finished, set off by sensor.temp coming back from unavailable.",
+    ),
+    "dead then, and ran later": Situation(
+        "entity unavailable",
+        porch(),
+        [("21:01", "binary_sensor.motion", "unavailable"), ("21:12", *MOVES[0][1:])],
+        "did not run at 21:05:00: its trigger watches",
+        at="21:05",
+    ),
+    "an event's type as its state": Situation(
+        "never takes that value",
+        porch({"trigger": "state", "entity_id": "event.button", "to": "press"}),
+        [("21:04", "event.button", "2027-01-06T05:04:00.000+00:00")],
+        "its state is the time of its latest use.",
+    ),
+    "a rough time": Situation("ran", porch(), MOVES, "ran at 21:04:00", at="around 9pm"),
+    "a day": Situation("ran", porch(), MOVES_TWICE, "ran at 21:06:00", at="today"),
+    "a quiet day": Situation(
+        "not triggered", porch(), [], "did not run on 2027-01-05: it waits for", at="today"
     ),
     "still counting": Situation(
         "did not hold long enough",

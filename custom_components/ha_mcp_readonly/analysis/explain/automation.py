@@ -1,8 +1,9 @@
 """Why an automation or script ran, failed or never started: from traces, or else by replay."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from functools import partial
 
 from homeassistant.const import STATE_OFF, STATE_ON
 from homeassistant.util import dt as dt_util
@@ -11,7 +12,6 @@ from ...answers.times import Window
 from ...sources.config.shown import shown_error
 from ...sources.home import Home
 from ...sources.recorder.runs import Start
-from ...sources.templates.possible_states import possible_states
 from ...sources.traces import Outcome, Run, async_runs
 from ..replay.binding import async_bind
 from ..replay.engine import Attempt, Logic
@@ -21,14 +21,17 @@ from ..replay.words import length, moment
 from .causes import async_chain
 from .model import SAME_RUN, Cause, Explanation, Subject, sentence, until_now
 from .pace import least_run_time
-from .record import Record, async_record, nearest_start
-from .silence import Reason, Silence
+from .record import Record, async_last_edit, async_record, nearest_start
+from .silence import Reason, async_reasons
 from .traced import async_explain_run
 from .untraced import async_explain_start, explain_attempt
 
 # How far from `at` a run still counts as the one that is meant, and how far back to look without.
 REACH = timedelta(minutes=10)
 LOOK_BACK = timedelta(hours=24)
+# People misremember times, so a run this far off is still mentioned.
+_WIDE_REACH = timedelta(minutes=30)
+_A_MINUTE = timedelta(minutes=1)
 _MOST_REASONS = 6
 
 type _Event = Run | Start | Attempt
@@ -46,6 +49,7 @@ class _Case:
     replayer: Replayer
     replay: Replay
     focus: Window
+    edited: datetime | None
 
     def events(self) -> list[_Event]:
         """Return each time that it was triggered, as its best source has it."""
@@ -60,25 +64,49 @@ class _Case:
         return [*self.runs, *starts, *attempts]
 
     async def async_explain(self, event: _Event) -> Explanation:
+        if isinstance(event, Attempt):
+            replayed = explain_attempt(self.subject, event, self.record)
+            return self.unless_edited(event.firing.at, replayed)
         if isinstance(event, Run):
-            return await async_explain_run(self.home, self.subject, event, self.runs)
-        if isinstance(event, Start):
-            return await async_explain_start(self.home, self.subject, event, self.record)
-        return explain_attempt(self.subject, event, self.record)
+            explanation = await async_explain_run(self.home, event, self.runs)
+        else:
+            explanation = await async_explain_start(self.home, self.subject, event, self.record)
+        if self.edited is None or self.edited <= _time_of(event):
+            return explanation
+        verdict = f"{explanation.verdict}; it has been edited since, at {moment(self.edited)}"
+        remedy = "backtest_automation shows what the present definition would have done."
+        return replace(explanation, verdict=verdict, next_step=remedy)
 
-    async def async_reasons(self, asked: Window, misses: Sequence[Miss]) -> list[Reason]:
-        triggers = self.logic.triggers
-        possible = {e: possible_states(self.home, e) for each in triggers for e in each.entity_ids}
-        silence = Silence(
-            self.replayer.world, self.replay, self.logic.scope, self.focus, asked, possible
+    def unless_edited(self, at: datetime, replayed: Explanation) -> Explanation:
+        """The replay has today's definition, which proves nothing of the time before an edit."""
+        if self.edited is None or self.edited <= at:
+            return replayed
+        verdict = (
+            f"has no run on record for {moment(at)}, and history cannot tell why: it has been"
+            f" edited since, at {moment(self.edited)}"
         )
-        return await self.replayer.async_settle(lambda _: silence.reasons(triggers, misses))
+        today = sentence(f"By its present definition, it {replayed.verdict}")
+        return Explanation(Cause.UNDECIDED, verdict, [today])
+
+    async def async_reasons(
+        self, asked: Window, misses: Sequence[Miss], around: Window | None = None
+    ) -> list[Reason]:
+        focus = around or self.focus
+        return await async_reasons(
+            self.home,
+            self.replayer,
+            self.logic,
+            self.replay,
+            focus=focus,
+            asked=asked,
+            misses=misses,
+        )
 
 
 async def async_explain_automation(
-    home: Home, subject: Subject, at: datetime | None
+    home: Home, subject: Subject, asked: Window | None
 ) -> tuple[Explanation, list[Run]]:
-    """Explain the run nearest to a moment, or the present standing. Returns the traced runs too."""
+    """Explain a moment, a day's last run, or the present. Returns the traced runs too."""
     definition = subject.definition
     if definition.error or definition.entity_id is None:
         return _not_loaded(home, subject), []
@@ -88,11 +116,16 @@ async def async_explain_automation(
         if r.outcome is not Outcome.NOT_TRIGGERED
     ]
     now = dt_util.utcnow()
-    if at is None:
-        since = max([now - LOOK_BACK, *(run.started for run in runs[:1])])
-        case = await _async_gather(home, subject, runs, Window(since, now))
-        return await _async_now(case), runs
-    case = await _async_gather(home, subject, runs, until_now(at - REACH, at + REACH))
+    latest = [run.started for run in runs[:1]]
+    earliest = asked.start - _WIDE_REACH if asked else min([now - LOOK_BACK, *latest])
+    edited = await async_last_edit(home, subject.entity_id, earliest)
+    gather = partial(_async_gather, home, subject, runs, edited)
+    if asked is None:
+        since = max([now - LOOK_BACK, *latest, *filter(None, [edited])])
+        return await _async_now(await gather(Window(since, now))), runs
+    if (at := asked.start) < asked.end:
+        return await _async_on_day(await gather(asked)), runs
+    case = await gather(until_now(at - _WIDE_REACH, at + _WIDE_REACH))
     # A time without seconds means that whole minute.
     is_minute = at.second == at.microsecond == 0
     return await _async_at(
@@ -115,14 +148,16 @@ def _not_loaded(home: Home, subject: Subject) -> Explanation:
     return Explanation(Cause.FAILED_TO_LOAD, verdict, next_step="Reload, then see get_logs.")
 
 
-async def _async_gather(home: Home, subject: Subject, runs: list[Run], focus: Window) -> _Case:
+async def _async_gather(
+    home: Home, subject: Subject, runs: list[Run], edited: datetime | None, focus: Window
+) -> _Case:
     config = subject.routine.config
     logic = await async_bind(home, config)
     window = Window(focus.start - max(logic.lead_in, least_run_time(config)), focus.end)
     record = await async_record(home, subject.entity_id, window)
     replayer = Replayer(home, window)
     replay = await replayer.async_replay(logic, record.listening(), since=focus.start)
-    return _Case(home, subject, logic, runs, record, replayer, replay, focus)
+    return _Case(home, subject, logic, runs, record, replayer, replay, focus, edited)
 
 
 def _time_of(event: _Event) -> datetime:
@@ -148,9 +183,11 @@ async def _async_now(case: _Case) -> Explanation:
         if last and last >= case.focus.start:
             verdict = f"last ran at {moment(last)}; no trace or record of that run is kept"
             return Explanation(Cause.RAN, verdict)
-        never = f"It last ran at {moment(last)}." if last else "It has never run."
         since = max([case.focus.start, *(span.start for span in case.record.listening()[:1])])
-        return _silent(case, f"has not run since {moment(since)}", reasons).adding(never)
+        opening = f"has not run since {moment(last)}" if last else "has never run"
+        silent = _silent(case, opening, reasons)
+        looked = f"Its triggers were replayed from {moment(since)}; send `at` for an earlier time."
+        return silent.adding(looked) if case.subject.routine.is_automation else silent
     explanation = await case.async_explain(latest)
     telling = [reason for reason in reasons if reason.is_telling]
     if (
@@ -161,6 +198,27 @@ async def _async_now(case: _Case) -> Explanation:
         opening = f"last ran at {moment(_time_of(latest))} and has not been triggered since"
         return _silent(case, opening, telling).adding(*explanation.evidence)
     return explanation.adding(*(sentence(f"Since then, {miss.why}") for miss in misses[:1]))
+
+
+async def _async_on_day(case: _Case) -> Explanation:
+    day, end = case.focus, case.focus.end - timedelta(microseconds=1)
+    events = [each for each in case.events() if day.start <= _time_of(each) <= end]
+    if events:
+        explanation = await case.async_explain(max(events, key=_time_of))
+        more = "It was triggered earlier that day too; backtest_automation lists each time."
+        return explanation.adding(*([more] if events[1:] else []))
+    if obstacle := await _async_not_listening(case, end):
+        return obstacle
+    reasons = await case.async_reasons(Window(end, end), case.replay.misses[::-1])
+    return _without_run(case, f"on {dt_util.as_local(day.start):%F}", day.start, reasons)
+
+
+def _without_run(case: _Case, when: str, at: datetime, reasons: Sequence[Reason]) -> Explanation:
+    silent = _silent(case, f"did not run {when}", reasons)
+    if not case.record.knows(at) and silent.cause in (Cause.UNDECIDED, Cause.NOT_CALLED):
+        verdict = f"may or may not have run {when}: its runs are not recorded"
+        return Explanation(Cause.UNDECIDED, verdict, [sentence(each.why) for each in reasons])
+    return case.unless_edited(at, silent) if case.subject.routine.is_automation else silent
 
 
 async def _async_at(case: _Case, asked: Window) -> Explanation:
@@ -179,20 +237,24 @@ async def _async_at(case: _Case, asked: Window) -> Explanation:
     if obstacle := await _async_not_listening(case, asked.start):
         return obstacle
     misses = sorted((m for m in case.replay.misses if to_miss(m) <= REACH), key=to_miss)
-    reasons = await case.async_reasons(asked, misses)
+    around = until_now(asked.start - REACH, asked.start + REACH)
+    reasons = await case.async_reasons(asked, misses, around)
     if not (misses and to_miss(misses[0]) <= SAME_RUN) and (run := next(busy, None)):
         return await case.async_explain(run)
-    if event and to_event(event) <= min([REACH, *map(to_miss, misses[:1])]):
+    is_deaf = bool(reasons) and reasons[0].cause is Cause.ENTITY_UNAVAILABLE
+    if event and to_event(event) <= min(
+        [_A_MINUTE if is_deaf else REACH, *map(to_miss, misses[:1])]
+    ):
         gap = f"That is the nearest to {moment(asked.start)}, {length(to_event(event))} away."
         at_the_time = [sentence(f"At {moment(asked.start)}: {each.why}") for each in reasons[:1]]
         explanation = await case.async_explain(event)
-        is_close = to_event(event) <= timedelta(minutes=1)
+        is_close = to_event(event) <= _A_MINUTE
         return explanation if is_close else explanation.adding(gap, *at_the_time)
-    silent = _silent(case, f"did not run at {moment(asked.start)}", reasons)
-    if not case.record.knows(asked.start) and silent.cause in (Cause.UNDECIDED, Cause.NOT_CALLED):
-        verdict = f"may or may not have run at {moment(asked.start)}: its runs are not recorded"
-        silent = Explanation(Cause.UNDECIDED, verdict, [sentence(each.why) for each in reasons])
-    return silent.adding(f"The nearest run was at {moment(_time_of(event))}.") if event else silent
+    silent = _without_run(case, f"at {moment(asked.start)}", asked.start, reasons)
+    if event is None:
+        return silent
+    nearest = await case.async_explain(event)
+    return silent.adding(sentence(f"{length(to_event(event))} from then, it {nearest.verdict}"))
 
 
 async def _async_not_listening(case: _Case, at: datetime) -> Explanation | None:

@@ -9,6 +9,7 @@ from homeassistant.core import State
 from ...answers.records import Bare, JsonOnly
 from ...sources.contexts import Deed, Happening, async_happenings, async_user_name
 from ...sources.home import Home
+from ...sources.recorder.subjects import in_local_time
 from ...sources.traces import async_runs
 
 _MOST_CONTEXTS = 12
@@ -52,21 +53,8 @@ _JOINTS = {"script": "called ", "automation": "triggered ", "state": "caused ", 
 
 async def async_chain(home: Home, state: State) -> Chain:
     """Follow the context of a state back as far as Home Assistant recorded it."""
-    context = state.context
-    return await async_chain_of(
-        home, context.id, context.parent_id, context.user_id, state.last_updated, state.entity_id
-    )
-
-
-async def async_chain_of(
-    home: Home,
-    context_id: str,
-    parent_id: str | None,
-    user_id: str | None,
-    at: datetime,
-    entity_id: str,
-) -> Chain:
-    """Follow a context back from something that it did to an entity."""
+    context, at, entity_id = state.context, state.last_updated, state.entity_id
+    context_id, parent_id, user_id = context.id, context.parent_id, context.user_id
     chain, trigger = Chain(), None
     for _ in range(_MOST_CONTEXTS):
         happenings = await _async_everything(home, context_id, at)
@@ -121,7 +109,9 @@ async def _async_everything(home: Home, context_id: str, until: datetime) -> lis
 
 def _link(happening: Happening, context_id: str) -> Link:
     kind = happening.deed.name.lower()
-    return Link(happening.at, kind, happening.name, happening.detail or None, context_id)
+    return Link(
+        happening.at, kind, happening.name, in_local_time(happening.detail) or None, context_id
+    )
 
 
 def _triggering(happenings: Sequence[Happening], trigger: str) -> Happening | None:

@@ -11,6 +11,7 @@ from homeassistant.util import dt as dt_util
 from ...answers.records import Bare
 from ...answers.times import Window
 from ...sources.home import Home
+from ...sources.recorder.subjects import in_local_time
 from ...sources.tracks import Track, async_tracks
 from ..history.states import flapping
 from ..replay.values import NO_VALUE
@@ -18,6 +19,7 @@ from ..replay.words import length, listing, moment
 from ..replay.world import gap_in
 from .automation import REACH
 from .causes import UNKNOWN, Chain, async_chain
+from .model import A_WHILE, sentence
 
 # Enough for the latest changes of a busy entity, and little enough to be read at once.
 _MOST_UPDATES = 1_000
@@ -27,8 +29,9 @@ _HALF_A_MINUTE = timedelta(seconds=30)
 _EARLIER_CHANGES = 5
 _NO_CAUSE = (
     "Home Assistant recorded no user, automation or script for it. That is how a report from a"
-    " device or an integration looks, as after a press on the wall switch or in another app."
+    " device or an integration looks"
 )
+_ONLY_REPORT = ("binary_sensor", "device_tracker", "event", "person", "sensor", "sun", "weather")
 _AT_START = "It had no state just before: this was a start, a reload or its first state."
 
 
@@ -53,9 +56,10 @@ class Story:
     earlier: Sequence[EarlierChange] = ()
 
 
-async def async_story(home: Home, entity_id: str, at: datetime | None) -> Story:
-    """Explain the latest update of an entity, or the change nearest to a moment."""
-    end = min(at + REACH, dt_util.utcnow()) if at else dt_util.utcnow()
+async def async_story(home: Home, entity_id: str, asked: Window | None) -> Story:
+    """Explain an entity's latest update, its last of a day, or the change nearest to a moment."""
+    at = asked.start if asked and asked.start == asked.end else None
+    end = min(at + REACH, dt_util.utcnow()) if at else asked.end if asked else dt_util.utcnow()
     track = (await async_tracks(home, [entity_id], Window(end - _LOOK_BACK, end), _MOST_UPDATES))[
         entity_id
     ]
@@ -66,16 +70,19 @@ async def async_story(home: Home, entity_id: str, at: datetime | None) -> Story:
     state = update.new
     chain = await async_chain(home, state)
     by = chain.in_words()
-    evidence = (
-        []
-        if by or state.state == STATE_UNAVAILABLE
-        else [_AT_START if update.appeared else _NO_CAUSE]
-    )
+    # The present state alone does not show whether it came with a change or with a start.
+    is_alone = track.states == [track.present] and bool(track.gap) and not update.appeared
+    evidence = [] if by or is_alone or state.state == STATE_UNAVAILABLE else [_uncaused(update)]
+    if is_alone:
+        evidence.append(sentence(f"{track.gap}: this may be a change, a start or a reload"))
     if at and state.last_updated < at - REACH:
         evidence.append(f"It did not change within {length(REACH)} of {moment(at)}.")
     changes = [each.new for each in updates if each.is_change]
     earlier = [each for each in reversed(changes) if each.last_updated < state.last_updated]
     cause = f", caused {by}" if by else f"; the cause is {UNKNOWN}"
+    run = chain.first("automation")
+    if run and run.at and (into := state.last_updated - run.at) > A_WHILE:
+        cause += f"; that run had begun {length(into)} earlier"
     return Story(
         f"{entity_id} {update.in_words(track.unrecorded)} at {moment(state.last_updated)}{cause}.",
         track.onset(end),
@@ -83,6 +90,16 @@ async def async_story(home: Home, entity_id: str, at: datetime | None) -> Story:
         [*evidence, *_unrest([each for each in changes if each.last_updated > end - _RECENT])],
         await _async_earlier(home, earlier[:_EARLIER_CHANGES]),
     )
+
+
+def _uncaused(update: _Update) -> str:
+    if update.appeared:
+        return _AT_START
+    if update.old and update.old.state == STATE_UNAVAILABLE:
+        return "It came back within reach and reported its state; that need not be a change."
+    if update.new.domain in _ONLY_REPORT:
+        return f"{_NO_CAUSE}."
+    return f"{_NO_CAUSE}, as after a press on the wall switch or in another app."
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,7 +115,10 @@ class _Update:
     def in_words(self, unrecorded: frozenset[str]) -> str:
         old, new = self.old, self.new
         if self.is_change:
-            return f"went from {old.state} to {new.state}" if old else f"became {new.state}"
+            if new.domain == "event" and old and not {old.state, new.state} & {STATE_UNAVAILABLE}:
+                return f"reported {new.attributes.get('event_type')}"
+            value = in_local_time(new.state)
+            return f"went from {in_local_time(old.state)} to {value}" if old else f"became {value}"
         names = (old.attributes.keys() | new.attributes.keys()) - unrecorded if old else set()
         differing = [
             n for n in sorted(names) if old and old.attributes.get(n) != new.attributes.get(n)
@@ -137,7 +157,7 @@ async def _async_earlier(home: Home, changes: Sequence[State]) -> list[EarlierCh
     if not any(causes) and all(state.state != STATE_UNAVAILABLE for state in changes):
         return []
     return [
-        EarlierChange(state.last_updated, state.state, by or f"cause {UNKNOWN}")
+        EarlierChange(state.last_updated, in_local_time(state.state), by or f"cause {UNKNOWN}")
         for state, by in zip(changes, causes, strict=True)
     ]
 

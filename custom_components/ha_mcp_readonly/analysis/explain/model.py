@@ -93,3 +93,5 @@ def sentence(clause: str) -> str:
 
 # How far a recorded run may lie from the moment that the replay gives for it.
 SAME_RUN = timedelta(seconds=2)
+# A run that takes longer than this has a start and an end that people tell apart.
+A_WHILE = timedelta(seconds=10)

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from homeassistant.const import STATE_ON
+from homeassistant.const import STATE_ON, STATE_UNAVAILABLE
+from homeassistant.util import dt as dt_util
 
 from ...answers.times import Window
 from ...sources.home import Home
-from ...sources.recorder.database import is_recorded, recorder_of
 from ...sources.recorder.runs import Start, async_starts
+from ...sources.recorder.timeline import REMOVED, async_timelines
 from ...sources.recorder.uptime import Span, async_uptime
 from ...sources.tracks import Track, async_tracks
 from .model import SAME_RUN
@@ -58,16 +59,24 @@ async def async_record(home: Home, entity_id: str, window: Window) -> Record:
     """Read an automation's or script's record."""
     track = (await async_tracks(home, [entity_id], window))[entity_id]
     uptime = await async_uptime(home, window)
-    if not (home.has("recorder") and is_recorded(home, entity_id) and _starts_are_kept(home)):
+    found = await async_starts(home, window, entity_id) if home.has("recorder") else None
+    if found is None or found.unrecorded:
         return Record(track, uptime, [], None)
-    found = await async_starts(home, window, entity_id)
     return Record(track, uptime, found.starts, found.complete_from)
 
 
-def _starts_are_kept(home: Home) -> bool:
-    return recorder_of(home).exclude_event_types.isdisjoint(
-        {"automation_triggered", "script_started"}
-    )
+async def async_last_edit(home: Home, entity_id: str, since: datetime) -> datetime | None:
+    """Return when it was last loaded anew. A reload takes down only those that have changed."""
+    if not home.has("recorder"):
+        return None
+    timelines = await async_timelines(home, [entity_id], Window(since, dt_util.utcnow()))
+    returns = [
+        at
+        for each in timelines.values()
+        for before, at in zip(each.states, each.times[1:], strict=False)
+        if before in (REMOVED, STATE_UNAVAILABLE)
+    ]
+    return dt_util.utc_from_timestamp(returns[-1]) if returns else None
 
 
 def _spells_on(track: Track) -> Iterator[tuple[datetime, datetime | None]]:

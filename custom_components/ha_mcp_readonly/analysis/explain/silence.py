@@ -9,10 +9,15 @@ from homeassistant.core import State
 
 from ...answers.times import Window
 from ...sources.config.tree import as_list
+from ...sources.home import Home
+from ...sources.recorder.subjects import in_local_time
 from ...sources.recorder.uptime import Span
+from ...sources.templates.possible_states import possible_states
 from ...sources.tracks import Track
+from ..replay.binding import async_bind
+from ..replay.engine import Logic
 from ..replay.parts import Part
-from ..replay.recorded import Replay
+from ..replay.recorded import Replay, Replayer
 from ..replay.scope import Scope
 from ..replay.triggers import replay_trigger
 from ..replay.triggers.findings import Firing, Miss, Shortfall
@@ -23,8 +28,22 @@ from ..replay.world import UndecidedError, World
 from .model import Cause
 
 _A_WEEK = timedelta(days=7)
+_TIME_STAMPED = ("event.", "button.", "input_button.", "scene.")
 _CLOCK_KINDS = ("time", "time_pattern")
+_ON_EVERY_EVENT = (
+    "Trigger on every change of its state, with `not_from: unavailable`, and test the attribute"
+    " event_type in a condition."
+)
 _BY_SHORTFALL = {
+    Shortfall.DROPPED_OUT: (
+        Cause.NOT_HELD,
+        "Any dropout ends a `for` count. diagnose_entity says why it drops out.",
+    ),
+    Shortfall.FORGOTTEN: (
+        Cause.NOT_HELD,
+        "A `for` count does not survive that; a timer helper with `restore` does.",
+    ),
+    Shortfall.SAME_EVENT: (Cause.NEAR_MISS, _ON_EVERY_EVENT),
     Shortfall.TOO_BRIEF: (Cause.NOT_HELD, "Shorten `for`, if so brief a spell should count."),
     Shortfall.STILL_COUNTING: (Cause.NOT_HELD, None),
     Shortfall.NO_CROSSING: (
@@ -95,7 +114,10 @@ class Silence:
         unknowns = [
             u for u in self.replay.unknowns if u.trigger is trigger and u.until >= self.asked.start
         ]
-        if miss := next((each for each in misses if each.trigger is trigger), None):
+        own = [each for each in misses if each.trigger is trigger]
+        if miss := next(iter(own), None):
+            # A dropout is two misses, the count that it ends and the return that starts none.
+            yield from (Reason.of(each) for each in own[1:2] if _is_one_dropout(each, miss))
             yield Reason.of(miss)
         elif unknowns:
             yield Reason(Cause.UNDECIDED, f"{waits}, and {unknowns[0].why}")
@@ -168,7 +190,7 @@ class Silence:
             return Reason(
                 Cause.NOT_TRIGGERED, f"{waits}, and it was {state.attributes.get(attribute)}"
             )
-        stayed = f"{entity_id} had been {state.state} since {since}"
+        stayed = f"{entity_id} had been {in_local_time(state.state)} since {since}"
         return Reason(Cause.NOT_TRIGGERED, f"{waits}, and {stayed}")
 
     def _impossible(self, trigger: Part, track: Track, seen: Sequence[State]) -> Reason | None:
@@ -178,6 +200,15 @@ class Silence:
             return Reason(Cause.IMPOSSIBLE_VALUE, why, f"Write `attribute: {near}`.")
         if trigger.kind != "state" or attribute is not None:
             return None
+        wanted = [str(each) for each in as_list(trigger.options.get("to"))]
+        is_event = entity_id.startswith(_TIME_STAMPED)
+        if is_event and wanted and not set(wanted) & {*NO_VALUE, "*"}:
+            why = (
+                f"its trigger wants {entity_id} to go to {listing(wanted)}, which it never does:"
+                " its state is the time of its latest use"
+            )
+            remedy = _ON_EVERY_EVENT if entity_id.startswith("event.") else "Leave out `to`."
+            return Reason(Cause.IMPOSSIBLE_VALUE, why, remedy)
         closed = self.possible.get(entity_id)
         values = closed or tuple(dict.fromkeys(each.state for each in seen))
         found = (
@@ -185,6 +216,41 @@ class Silence:
             for side in ("to", "from")
         )
         return next(filter(None, found), None)
+
+
+async def async_reasons(
+    home: Home,
+    replayer: Replayer,
+    logic: Logic,
+    replay: Replay,
+    *,
+    focus: Window,
+    asked: Window,
+    misses: Sequence[Miss],
+) -> list[Reason]:
+    """Return why each trigger was silent, the most telling reason first."""
+    possible = {e: possible_states(home, e) for each in logic.triggers for e in each.entity_ids}
+    silence = Silence(replayer.world, replay, logic.scope, focus, asked, possible)
+    return await replayer.async_settle(lambda _: silence.reasons(logic.triggers, misses))
+
+
+async def async_why_unmet(home: Home, triggers: object, waited: Window) -> Reason | None:
+    """Return why a `wait_for_trigger` step went unanswered, if history shows a reason."""
+    logic, replayer = await async_bind(home, {"triggers": triggers}), Replayer(home, waited)
+    replay = await replayer.async_replay(logic, [Span(waited.start, waited.end)])
+    if replay.attempts:
+        return None
+    end, misses = Window(waited.end, waited.end), replay.misses[::-1]
+    reasons = await async_reasons(
+        home, replayer, logic, replay, focus=waited, asked=end, misses=misses
+    )
+    return next((each for each in reasons if each.cause is not Cause.UNDECIDED), None)
+
+
+def _is_one_dropout(one: Miss, other: Miss) -> bool:
+    cut, back = sorted((one, other), key=lambda miss: miss.at)
+    is_pair = (cut.shortfall, back.shortfall) == (Shortfall.DROPPED_OUT, Shortfall.WRONG_ORIGIN)
+    return is_pair and back.at <= (cut.due or cut.at)
 
 
 def _never_takes(

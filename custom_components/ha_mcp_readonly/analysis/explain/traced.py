@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from homeassistant.helpers import config_validation as cv
 from homeassistant.util import dt as dt_util
 
+from ...answers.times import Window
 from ...sources.config.tree import as_mapping
 from ...sources.home import Home
 from ...sources.traces import Outcome, Run, Step, Trace, async_runs, async_trace
@@ -15,13 +17,16 @@ from ..replay.wishes import trigger_wish
 from ..replay.words import length, listing, moment, quoted
 from ..traces import config_at
 from .aftermath import async_aftermath, calls_in
-from .model import Cause, Explanation, Subject, sentence
+from .model import A_WHILE, Cause, Explanation, sentence
+from .silence import async_why_unmet
 from .traced_conditions import async_refusal, has_failed
+from .traced_trigger import with_trigger
 
 _OWN_CONDITION = re.compile(r"condition/\d+")
 _BRANCH_CONDITION = re.compile(r".*/(?:choose/(\d+)/conditions|if/condition)/\d+")
 _STEP = re.compile(r"(?:action|.*\b(?:sequence|then|else|default))/\d+")
 _MOST_BRANCHES = 4
+_MOST_CALLED = 3
 _ACTING = (
     cv.SCRIPT_ACTION_ACTIVATE_SCENE,
     cv.SCRIPT_ACTION_CALL_SERVICE,
@@ -31,11 +36,21 @@ _ACTING = (
 )
 
 
-async def async_explain_run(
-    home: Home, subject: Subject, run: Run, runs: Sequence[Run]
-) -> Explanation:
-    """Explain one run. `runs` are all of the subject's, newest first."""
+async def async_explain_run(home: Home, run: Run, runs: Sequence[Run]) -> Explanation:
+    """Explain one run. `runs` are all of its automation's or script's, newest first."""
     trace = await async_trace(home, run)
+    explanation = await _async_outcome(home, trace, runs)
+    if calls := calls_in(trace):
+        explanation = explanation.adding(
+            f"It called {listing(dict.fromkeys(map(str, calls)), 'and')}."
+        )
+    return with_trigger(trace, explanation).adding(
+        f'get_traces(item="{run.entity_id}", run_id="{run.run_id}") shows every step.'
+    )
+
+
+async def _async_outcome(home: Home, trace: Trace, runs: Sequence[Run]) -> Explanation:
+    run = trace.run
     match run.outcome:
         case Outcome.CONDITION_FAILED:
             explanation = await _async_refused(home, trace)
@@ -45,15 +60,28 @@ async def async_explain_run(
             explanation = await _async_aborted(home, trace)
         case Outcome.ERROR:
             explanation = _failed(trace)
+            if called := await _async_called(home, trace, trace.steps[-1:]):
+                verdict = f"failed at {moment(run.started)} because {called.verdict}"
+                explanation = replace(called, cause=Cause.ACTION_FAILED, verdict=verdict)
         case Outcome.RUNNING:
-            verdict = f"started at {moment(run.started)} and is still {_waiting(trace)}"
-            explanation = Explanation(Cause.WAITING, verdict)
+            explanation = await _async_running(home, trace)
         case Outcome.ALREADY_RUNNING | Outcome.TOO_MANY_RUNS:
             explanation = await _async_skipped(home, trace, runs)
         case _:
             explanation = _cut_off(trace, runs)
-    steps = f'get_traces(item="{subject.entity_id}", run_id="{run.run_id}") shows every step.'
-    return explanation.adding(*_trigger(trace), steps)
+    return explanation
+
+
+async def _async_running(home: Home, trace: Trace) -> Explanation:
+    verdict = f"started at {moment(trace.run.started)} and is still {_waiting(trace)}"
+    for step in trace.steps[-1:]:
+        triggers = as_mapping(config_at(trace.config, step.path)).get("wait_for_trigger")
+        waited = Window(step.at, dt_util.utcnow())
+        if triggers and (reason := await async_why_unmet(home, triggers, waited)):
+            if reason.is_telling:
+                return Explanation(Cause.WAITING, f"{verdict}: {reason.why}", (), reason.next_step)
+            return Explanation(Cause.WAITING, verdict, [sentence(reason.why)])
+    return Explanation(Cause.WAITING, verdict)
 
 
 def _ends_in_broken_wait(trace: Trace) -> bool:
@@ -64,17 +92,6 @@ def _ends_in_broken_wait(trace: Trace) -> bool:
         wait.get("completed") or wait.get("trigger") or result.get("timeout")
     )
     return result.get("done") is False or (is_unmet and wait.get("remaining") != 0)
-
-
-def _trigger(trace: Trace) -> list[str]:
-    if not trace.run.key.startswith("automation."):
-        return []
-    fired = as_mapping(trace.steps[0].variables.get("trigger")) if trace.steps else {}
-    if trace.run.trigger is None:
-        return ["It was run by hand or by automation.trigger, not by one of its triggers."]
-    old, new = (as_mapping(fired.get(key)).get("state") for key in ("from_state", "to_state"))
-    change = f", from {old} to {new}" if new is not None and old != new else ""
-    return [f"Trigger: {trace.run.trigger}{change}."]
 
 
 def _last_failed(trace: Trace, paths: re.Pattern[str]) -> Step | None:
@@ -93,9 +110,8 @@ async def _async_refused(home: Home, trace: Trace) -> Explanation:
 
 
 async def _async_finished(home: Home, trace: Trace) -> Explanation:
-    ran, calls = f"ran at {moment(trace.run.started)}", calls_in(trace)
+    ran, end = f"ran at {moment(trace.run.started)}", trace.run.finished or trace.run.started
     skips = await _async_skips(home, trace)
-    called = await _async_called(home, trace)
     if ignored := next(
         (step for step in reversed(trace.steps) if step.error and _acts(trace, step)), None
     ):
@@ -108,11 +124,12 @@ async def _async_finished(home: Home, trace: Trace) -> Explanation:
             [sentence(skip) for skip in skips[1:]],
             "If it should have acted, change that part.",
         )
-    did = [f"It called {listing(dict.fromkeys(map(str, calls)), 'and')}."] if calls else []
-    explanation = await async_aftermath(home, trace) or Explanation(
-        Cause.RAN, f"{ran} and finished"
-    )
-    return explanation.adding(*did, *called, *map(sentence, skips))
+    if called := await _async_called(home, trace, trace.steps):
+        called = replace(called, verdict=f"{ran}, but {called.verdict}")
+    explanation = called or await async_aftermath(home, trace)
+    later = f" at {moment(end)}" if end - trace.run.started > A_WHILE else ""
+    explanation = explanation or Explanation(Cause.RAN, f"{ran} and finished{later}")
+    return explanation.adding(*map(sentence, skips))
 
 
 def _acts(trace: Trace, step: Step) -> bool:
@@ -123,15 +140,18 @@ def _acts(trace: Trace, step: Step) -> bool:
     return written is None or written.type in _ACTING
 
 
-async def _async_called(home: Home, trace: Trace) -> list[str]:
-    """Name the scripts that the run called and that did not finish, which it does not notice."""
-    children = {step.child_run_id for step in trace.steps} - {None}
+async def _async_called(home: Home, trace: Trace, steps: Sequence[Step]) -> Explanation | None:
+    """Explain a script that these steps called and that came to nothing: its caller cannot tell."""
+    children = {step.child_run_id for step in steps} - {None}
     runs = await async_runs(home, context_id=trace.run.context_id) if children else []
-    return [
-        f"Its call of {run.entity_id} ended as: {run.outcome}. Diagnose that script."
-        for run in runs
-        if run.run_id in children and run.outcome not in (Outcome.FINISHED, Outcome.RUNNING)
-    ]
+    for run in [each for each in reversed(runs) if each.run_id in children][:_MOST_CALLED]:
+        siblings = await async_runs(home, run.entity_id)
+        inner = await _async_outcome(home, await async_trace(home, run), siblings)
+        if inner.cause not in (Cause.RAN, Cause.WAITING):
+            verdict = f"{run.entity_id}, which it called, {inner.verdict}"
+            remedy = inner.next_step and f"In {run.entity_id}: {inner.next_step}"
+            return Explanation(inner.cause, verdict, inner.evidence, remedy)
+    return None
 
 
 async def _async_skips(home: Home, trace: Trace) -> list[str]:
@@ -221,7 +241,7 @@ async def _async_skipped(home: Home, trace: Trace, runs: Sequence[Run]) -> Expla
         run for run in runs if run.started <= at and (run.finished is None or run.finished > at)
     ]
     evidence = []
-    if earlier := next((run for run in reversed(busy) if run is not trace.run), None):
+    if earlier := next((run for run in reversed(busy) if run.run_id != trace.run.run_id), None):
         evidence = [f"The run in the way began at {moment(earlier.started)}."]
         if earlier.outcome is Outcome.RUNNING:
             evidence.append(f"It is still {_waiting(await async_trace(home, earlier))}.")

@@ -1,12 +1,16 @@
 """Conditions that can never hold, and branches that can never be reached."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from datetime import timedelta
 from math import inf
 
+import voluptuous as vol
 from homeassistant.helpers import config_validation as cv
 
-from ...sources.config.tree import KeyPath, as_list
+from ...sources.config.tree import KeyPath, as_list, leaves
+from ..references.shapes import is_template
 from ..references.steps import Section, Step, nested_blocks, steps_in, walk
 from ..replay.parts import Part, conditions_of, parts_of, triggers_of
 from ..replay.values import as_number
@@ -14,24 +18,50 @@ from ..replay.words import listing
 from .model import Fault, FaultKind, Routine
 from .sameness import is_off, is_plain, meaning
 
+# `trigger.id == 'a'` or `trigger.id in ['a', 'b']`, unless more is joined on. Comments match empty.
+_ID_TEST = re.compile(
+    r"""\{#(?:.*?#\}|.*)|(?<![\w.])trigger\.id\s*(?:[=!]=\s*(?=['"])|(?:not )?in\s*(?=[\[(]))"""
+    r"""(['"][\w -]+['"]|[\[(](?:\s*['"][\w -]+['"]\s*,?)+\s*[\])])(?!\s*[~+|.%*\[](?!\}))""",
+    re.DOTALL,
+)
+_QUOTED = re.compile(r"""['"]([\w -]+)['"]""")
+_PROSE = ("alias", "description", "note")
+
 
 def unknown_trigger_ids(routine: Routine) -> Iterator[Fault]:
     """Yield each test for an id that no trigger has. A trigger without one has its index."""
     if not routine.is_automation:
         return
     known = list(dict.fromkeys(trigger.trigger_id for trigger in triggers_of(routine.config)))
-    for step in walk(routine.config):
-        if step.section is not Section.CONDITION or step.type != "trigger" or step.switched_off:
-            continue
-        wanted = [str(each) for each in as_list(step.config.get("id")) if each != ""]
+    for tester, wanted, path in _tested_ids(routine):
         if (unknown := [each for each in wanted if each not in known]) and is_plain(wanted + known):
             yield Fault(
                 FaultKind.UNKNOWN_TRIGGER_ID,
                 (routine.entity_id,),
-                f"A condition asks for the trigger id {listing(unknown)}, which no trigger has.",
+                f"A {tester} asks for the trigger id {listing(unknown)}, which no trigger has.",
                 f"Use {listing(known)}, or give a trigger that id.",
-                step.path,
+                path,
             )
+
+
+def _tested_ids(routine: Routine) -> Iterator[tuple[str, list[str], KeyPath]]:
+    """Yield the ids that conditions and templates compare with the trigger's."""
+    switched_off = set()
+    for step in walk(routine.config):
+        if step.switched_off:
+            switched_off.add(step.path)
+        elif step.section is Section.CONDITION and step.type == "trigger":
+            ids = [str(each) for each in as_list(step.config.get("id")) if each != ""]
+            yield "condition", ids, step.path
+    for path, value in leaves(routine.config):
+        if not (isinstance(value, str) and "trigger.id" in value and is_template(value)):
+            continue
+        is_off_or_prose = path[-1] in _PROSE or any(
+            path[:depth] in switched_off for depth in range(len(path))
+        )
+        if not is_off_or_prose:
+            tests = (test for test in _ID_TEST.findall(value) if test)
+            yield "template", [each for test in tests for each in _QUOTED.findall(test)], path
 
 
 def dead_branches(routine: Routine) -> Iterator[Fault]:
@@ -96,7 +126,30 @@ def _contradiction(conditions: Sequence[Part]) -> str | None:
                 f"{entity_id} must be both {listing(sorted(before))} and {listing(sorted(states))}"
             )
         allowed[entity_id] = before & states
-    return _empty_range(conditions)
+    return _empty_range(conditions) or _night_in_two_parts(conditions)
+
+
+def _night_in_two_parts(conditions: Sequence[Part]) -> str | None:
+    """One sun condition may span midnight. Two each look at the same calendar day."""
+    sides = {
+        (side, each.options[side])
+        for each in _required(conditions)
+        for side, other in (("after", "before"), ("before", "after"))
+        if each.kind == "sun" and side in each.options and other not in each.options
+        if _is_small(each.options.get(f"{side}_offset", 0))
+    }
+    if sides >= {("after", "sunset"), ("before", "sunrise")}:
+        return (
+            "no time is both after sunset and before sunrise of one day; put both in one condition"
+        )
+    return None
+
+
+def _is_small(offset: object) -> bool:
+    try:
+        return bool(abs(cv.time_period(offset)) <= timedelta(hours=2))
+    except vol.Invalid:
+        return False
 
 
 def _empty_range(conditions: Sequence[Part]) -> str | None:

@@ -14,9 +14,10 @@ _MOST_NAMED = 6
 
 
 def moment(at: datetime) -> str:
-    """Return a local time, with its date unless that is today."""
-    local = dt_util.as_local(at)
-    return f"{local:%H:%M:%S}" if local.date() == dt_util.now().date() else f"{local:%Y-%m-%d %T}"
+    """Return a local time, with its date and its offset where they differ from the present's."""
+    local, now = dt_util.as_local(at), dt_util.now()
+    text = f"{local:%T}" if local.date() == now.date() else f"{local:%F %T}"
+    return text if local.utcoffset() == now.utcoffset() else f"{text}{local:%:z}"
 
 
 def length(period: timedelta) -> str:

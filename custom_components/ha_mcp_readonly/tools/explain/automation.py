@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 import voluptuous as vol
+from homeassistant.util import dt as dt_util
 
 from ...analysis.explain.automation import async_explain_automation
 from ...analysis.explain.flaws import Flaw, async_flaws
@@ -15,7 +16,8 @@ from ...sources.home import Home
 from ...sources.traces import Outcome
 from ..arguments import Text
 from ..tool import tool
-from .moments import past_moment
+from .moments import asked_time
+from .naming import with_names
 
 _MOST_FAULTS = 15
 _MOST_RUNS = 5
@@ -38,6 +40,7 @@ class AutomationDiagnosis:
     evidence: Bare[list[str]]
     next_step: str | None
     item: str
+    now: datetime
     faults: Page[Flaw] | None
     latest_runs: list[RunLine]
 
@@ -49,26 +52,29 @@ class AutomationDiagnosis:
         vol.Required("automation"): Text(),
         vol.Optional("at", description="When it should have run; default: the latest"): Text(),
     },
-    example={"automation": "Porch light on motion", "at": "21:04"},
+    example={"automation": "Porch light on motion"},
 )
 async def diagnose_automation(
     home: Home, *, automation: str, at: str | None = None
 ) -> AutomationDiagnosis:
-    moment = past_moment(at)
+    asked = asked_time(at)
     kinds = (DefinitionKind.AUTOMATION, DefinitionKind.SCRIPT)
     definition = await async_resolve_definition(home, automation, kinds)
     subject = Subject.of(home, definition)
-    explanation, runs = await async_explain_automation(home, subject, moment)
+    explanation, runs = await async_explain_automation(home, subject, asked)
     flaws = await async_flaws(home, subject)
     evidence = list(explanation.evidence)
+    if not home.has("recorder"):
+        evidence.append("Without the recorder, only traces and present states are known.")
     if definition.outdated:
         evidence.insert(0, "Its file was edited after it was loaded: the edit needs a reload.")
     return AutomationDiagnosis(
-        verdict=sentence(f"{subject.name} {explanation.verdict}"),
+        verdict=sentence(f"{subject.name} {with_names(home, explanation.verdict)}"),
         cause=explanation.cause,
         evidence=evidence,
         next_step=explanation.next_step,
         item=f"{subject.entity_id} ({definition.place})" if definition.place else subject.entity_id,
+        now=dt_util.utcnow(),
         faults=Page.first(flaws, _MOST_FAULTS, "Correct these first.") if flaws else None,
         latest_runs=[
             RunLine(run.started, run.outcome) for run in runs[:_MOST_RUNS] if len(runs) > 1

@@ -12,7 +12,7 @@ import voluptuous as vol
 from ...analysis.explain.backtest import Moment, Result, differences, moments_of
 from ...analysis.explain.model import Subject, sentence
 from ...analysis.explain.pace import is_single, may_run_longer
-from ...analysis.explain.record import Record, async_record
+from ...analysis.explain.record import Record, async_last_edit, async_record
 from ...analysis.replay.binding import async_bind
 from ...analysis.replay.engine import Logic
 from ...analysis.replay.recorded import Replay, Replayer
@@ -83,6 +83,8 @@ async def backtest_automation(
         )
     replay = await Replayer(home, read).async_replay(logic, uptime, window.start)
     record = await async_record(home, subject.entity_id, window) if subject else None
+    if subject and (edited := await async_last_edit(home, subject.entity_id, window.start)):
+        notes.append(f"It was edited at {moment(edited)}: real runs before that had other rules.")
     name = subject.name if subject and not yaml else "the draft"
     notes += await asyncio.to_thread(_limits, home, logic, replay, record)
     return await asyncio.to_thread(_report, name, config, replay, record, window, notes)

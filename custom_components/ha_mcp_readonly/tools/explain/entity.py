@@ -7,6 +7,7 @@ from datetime import datetime
 
 import voluptuous as vol
 from homeassistant.const import STATE_UNAVAILABLE, STATE_UNKNOWN
+from homeassistant.util import dt as dt_util
 
 from ...analysis.explain.causes import Link
 from ...analysis.explain.entity import EarlierChange, Story, async_story
@@ -15,6 +16,7 @@ from ...analysis.references.index import ReferenceIndex, async_reference_index
 from ...analysis.replay.words import moment, quoted
 from ...answers.errors import NotFoundError, SourceError
 from ...answers.records import Bare, Page
+from ...answers.times import Window
 from ...answers.wording import counted
 from ...sources.entities import NOT_LOADED, find_card, state_text
 from ...sources.entity_index import Card
@@ -27,7 +29,8 @@ from ...sources.standing import Standing, async_standing
 from ...sources.whereabouts import NearZone, TrackerLine, trackers_of, zones_near
 from ..arguments import Text
 from ..tool import tool
-from .moments import past_moment
+from .moments import asked_time
+from .naming import with_names
 
 _MOST_ROWS = 10
 _MOST_LOG_LINES = 3
@@ -58,6 +61,7 @@ class EntityDiagnosis:
     verdict: Bare[str]
     evidence: Bare[list[str]]
     next_step: str | None
+    now: datetime
     chain: list[Link]
     earlier_changes: Sequence[EarlierChange]
     inputs: Page[Input] | None
@@ -77,7 +81,7 @@ class EntityDiagnosis:
     example={"entity_id": "light.porch"},
 )
 async def diagnose_entity(home: Home, *, entity_id: str, at: str | None = None) -> EntityDiagnosis:
-    asked = past_moment(at)
+    asked = asked_time(at)
     if (card := find_card(home, await async_resolve_entity(home, entity_id))) is None:
         raise NotFoundError(f"{entity_id} has just been removed.")
     story = await async_story(home, card.entity_id, asked)
@@ -90,12 +94,15 @@ async def diagnose_entity(home: Home, *, entity_id: str, at: str | None = None) 
             (verdict, [*evidence, f"Now {trouble}"]) if asked else (trouble, evidence)
         )
     log, problems = await _async_log(home, card, is_down=outage is not None)
+    # An automation's row already shows its trigger.
+    links = story.chain.links if story.chain else []
     is_located = card.domain in _LOCATED
     return EntityDiagnosis(
-        verdict=verdict,
+        verdict=with_names(home, verdict),
         evidence=evidence + problems,
         next_step=outage.next_step if outage else None,
-        chain=story.chain.links if story.chain else [],
+        now=dt_util.utcnow(),
+        chain=[link for link in links if link.kind != "trigger"],
         earlier_changes=story.earlier,
         inputs=Page.first(inputs, _MOST_ROWS, "find_references has all.") if inputs else None,
         trackers=trackers_of(home, card.entity_id) if is_located else [],
@@ -105,7 +112,7 @@ async def diagnose_entity(home: Home, *, entity_id: str, at: str | None = None) 
     )
 
 
-def _condition(home: Home, card: Card, story: Story, asked: datetime | None) -> str:
+def _condition(home: Home, card: Card, story: Story, asked: Window | None) -> str:
     state = state_text(home, card)
     is_latest = asked is None and story.onset is not None and story.onset.state == state
     return (

@@ -1,18 +1,26 @@
 """The `at` argument."""
 
-from datetime import datetime
+import re
+from datetime import timedelta
 
 from homeassistant.util import dt as dt_util
 
 from ...answers.errors import BadArgumentError
-from ...answers.times import format_time
-from ..times import parse_moment
+from ...answers.times import Window, format_time
+from ..times import parse_moment, parse_window
+
+_ROUGHLY = re.compile(r"\b(?:around|about|approximately|roughly)\b|~", re.IGNORECASE)
 
 
-def past_moment(at: str | None) -> datetime | None:
-    """Return the moment that `at` names, or None for the present."""
+def asked_time(at: str | None) -> Window | None:
+    """Return the day that `at` names, or its moment as an empty window; None for the present."""
     if at is None or at.lower() == "now":
         return None
+    at = _ROUGHLY.sub("", at).strip()
     if (moment := parse_moment(at)) > (now := dt_util.utcnow()):
         raise BadArgumentError(f"at ({format_time(moment)}) is after now ({format_time(now)}).")
-    return moment
+    try:
+        # Only a day ends later than it starts.
+        return parse_window(at, at, timedelta(0))
+    except BadArgumentError:
+        return Window(moment, moment)

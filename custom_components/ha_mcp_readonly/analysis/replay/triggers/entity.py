@@ -62,13 +62,13 @@ def _replay(
         yield from timers.expire(change.at)
         tally.update(change.entity_id, change.new, change.at)
         if not tally.holds():
-            yield from timers.cancel(change.at)
+            yield from timers.cancel(change.at, by=change.new)
         if change.old is None or change.new is None or change.entity_id not in tally.matching:
             continue
         if miss := _miss(world, trigger, rule, change, tally):
             yield miss
         elif rule.is_transition(change.old, change.new, partial(world.state, at=change.at)):
-            yield from timers.cancel(change.at)
+            yield from timers.cancel(change.at, by=change.new)
             firing = Firing(change.at, trigger, _cause(rule, change), change_data(change))
             yield from timers.start(firing, rule.period)
     yield from timers.finish(span)

@@ -6,8 +6,11 @@ from datetime import datetime, timedelta
 from enum import Enum, auto
 from typing import Any
 
+from homeassistant.core import State
+
 from ....sources.recorder.uptime import Span
 from ..parts import Part
+from ..values import NO_VALUE
 from ..words import length, moment
 from ..world import Change, UndecidedError, World, gap_in
 
@@ -26,6 +29,9 @@ class Shortfall(Enum):
     """How a trigger came close without firing."""
 
     TOO_BRIEF = auto()
+    DROPPED_OUT = auto()
+    FORGOTTEN = auto()
+    SAME_EVENT = auto()
     STILL_COUNTING = auto()
     NO_CROSSING = auto()
     WRONG_ORIGIN = auto()
@@ -85,18 +91,25 @@ class Timers:
             yield replace(firing, at=due, cause=f"{firing.cause}, held {length(due - firing.at)}")
 
     def cancel(
-        self, now: datetime, broken: Callable[[Any], bool] = lambda _: True
+        self,
+        now: datetime,
+        broken: Callable[[Any], bool] = lambda _: True,
+        by: State | None = None,
     ) -> Iterator[Miss]:
-        """Stop the timers whose key is `broken`."""
+        """Stop the timers whose key is `broken`. `by` is the state that breaks them."""
         for firing, due, _ in self._take(lambda _, key: broken(key)):
-            yield _too_brief(firing, due, now, "")
+            if by is not None and by.state in NO_VALUE:
+                reason = f", because {by.entity_id} became {by.state}"
+                yield _cut(firing, due, now, Shortfall.DROPPED_OUT, reason)
+            else:
+                yield _cut(firing, due, now, Shortfall.TOO_BRIEF, "")
 
     def finish(self, span: Span) -> Iterator[Finding]:
         """Settle the timers that are left when listening ends."""
         yield from self.expire(span.end)
         for firing, due, _ in self._take(lambda *_: True):
             if span.closed_by_shutdown:
-                yield _too_brief(firing, due, span.end, ", because HA stopped")
+                yield _cut(firing, due, span.end, Shortfall.FORGOTTEN, ", because HA stopped")
             else:
                 why = (
                     f"{firing.cause} at {moment(firing.at)}, and the {length(due - firing.at)}"
@@ -113,12 +126,12 @@ class Timers:
         return taken
 
 
-def _too_brief(firing: Firing, due: datetime, ended: datetime, reason: str) -> Miss:
+def _cut(firing: Firing, due: datetime, ended: datetime, shortfall: Shortfall, reason: str) -> Miss:
     why = (
         f"{firing.cause} at {moment(firing.at)}, but that held for only"
         f" {length(ended - firing.at)} of the {length(due - firing.at)} it needs{reason}"
     )
-    return Miss(firing.at, firing.trigger, Shortfall.TOO_BRIEF, why, due)
+    return Miss(firing.at, firing.trigger, shortfall, why, due)
 
 
 def change_data(change: Change) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from homeassistant.helpers.event import process_state_match
 from ....sources.recorder.uptime import Span
 from ..parts import Part
 from ..scope import Scope
-from ..values import Reading, Truth, has_position, in_zone, read_number, value_of
+from ..values import NO_VALUE, Reading, Truth, has_position, in_zone, read_number, value_of
 from ..wishes import limits
 from ..words import moment, subject
 from ..world import Change, UndecidedError, World
@@ -40,7 +40,14 @@ def state(world: World, trigger: Part, scope: Scope, entity: str, span: Span) ->
         old, new = value_of(change.old, attribute), value_of(change.new, attribute)
         if timers:
             yield from timers.expire(change.at)
-            yield from timers.cancel(change.at, partial(_hold_is_broken, options, change, new))
+            is_broken = partial(_hold_is_broken, options, change, new)
+            yield from timers.cancel(change.at, is_broken, change.new)
+        if attribute and old == new and to_matches(new) and _is_new_event(change):
+            why = (
+                f"{entity} reported {new} again at {moment(change.at)}, and a trigger on the"
+                f" attribute {attribute} fires only when that changes"
+            )
+            yield Miss(change.at, trigger, Shortfall.SAME_EVENT, why)
         if (old == new and not on_any_update) or not to_matches(new):
             continue
         cause = _transition(subject(entity, attribute), old, new)
@@ -53,6 +60,13 @@ def state(world: World, trigger: Part, scope: Scope, entity: str, span: Span) ->
             why = f"{cause} at {moment(change.at)}, but the trigger's `{key}` rules that out"
             yield Miss(change.at, trigger, Shortfall.WRONG_ORIGIN, why)
     yield from timers.finish(span)
+
+
+def _is_new_event(change: Change) -> bool:
+    """The state of an event entity is the time of its latest event."""
+    old, new = value_of(change.old), value_of(change.new)
+    is_event = change.entity_id.startswith("event.")
+    return is_event and old != new and not {old, new} & {None, *NO_VALUE}
 
 
 def _matcher(options: Mapping[str, Any], key: str) -> Callable[[Any], bool]:
@@ -93,7 +107,7 @@ def numeric_state(
     for change, before, reading in zip(changes[1:], readings, readings[1:], strict=False):
         yield from timers.expire(change.at)
         if reading.truth is not Truth.YES:
-            yield from timers.cancel(change.at)
+            yield from timers.cancel(change.at, by=change.new)
             armed = armed or reading.truth is Truth.NO
             if reading.truth is Truth.ERROR and change.new is not None:
                 why = f"at {moment(change.at)} {name} was {reading.value}"
