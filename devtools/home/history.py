@@ -38,6 +38,7 @@ class Past:
         self._db = db
         self._rng = rng
         self._previous: dict[str, int | None] = {}
+        self.last_runs: dict[str, float] = {}
         self.latest: dict[str, tuple[int, int, str]] = {
             entity_id: (metadata_id, attributes_id, state)
             for entity_id, metadata_id, attributes_id, state, _ in db.execute(
@@ -101,6 +102,17 @@ def write_history(config_dir: Path, recipe: Recipe, user_id: str) -> None:
         _faults(past)
         _room_readings(past, rng)
         write_statistics(db, past.now)
+    _restore_last_runs(config_dir, past.last_runs)
+
+
+def _restore_last_runs(config_dir: Path, last_runs: dict[str, float]) -> None:
+    """Make each automation's `last_triggered` agree with the history."""
+    path = config_dir / ".storage" / "core.restore_state"
+    store = json.loads(path.read_text())
+    for state in (saved["state"] for saved in store["data"]):
+        if ran := last_runs.get(state["entity_id"]):
+            state["attributes"]["last_triggered"] = datetime.fromtimestamp(ran, UTC).isoformat()
+    path.write_text(json.dumps(store))
 
 
 def _sql_time(timestamp: float) -> str:
@@ -143,9 +155,11 @@ def _motion(past: Past, room: str, ago: float, *, lit: bool) -> None:
     if not lit:
         return
     run = past.context(ago)
+    automation = f"automation.{room}_light_on_motion"
+    past.last_runs[automation] = past.now - ago
     trigger: dict[str, object] = {
         "name": f"{room.title()} light on motion",
-        "entity_id": f"automation.{room}_light_on_motion",
+        "entity_id": automation,
         "source": f"state of {sensor}",
     }
     past.event("automation_triggered", trigger, ago - 0.01, run)

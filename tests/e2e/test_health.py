@@ -34,7 +34,7 @@ async def test_every_check_runs_on_a_real_home(call):
     assert "\nfailed:" not in answer.text
     assert "\nnot_applicable: supervisor=no hassio integration\n" in answer.text
     for expected in (
-        "warning | energy | Energy dashboard: entity unavailable.",
+        "info | energy | Energy dashboard: entity unavailable.",
         "info | noisy_entities | sensor.kitchen_temperature",
         "info | unused | tag.front_door_tag is unused.",
         "info | voice | Pipeline Home Assistant",

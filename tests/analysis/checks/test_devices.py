@@ -239,3 +239,35 @@ async def test_devices_without_an_area_and_empty_areas_are_listed(build, gadget,
         "info | Areas without entities: Attic.",
         "info | The device Plug has no area.",
     ]
+
+
+async def test_an_inverter_may_be_away_at_night_only(hass, gadget, examine):
+    power = (DOWN, {"device_class": "power"})
+    gadget("Roof", {"sensor.inverter_power": power})
+    gadget("Plug", {"sensor.plug_power": power})
+    gadget("Lamp", {"light.lamp": "on"})
+    hass.states.async_set("sun.sun", "above_horizon")
+    assert len(await examine("unavailable_devices")) == 2
+    hass.states.async_set("sun.sun", "below_horizon")
+    [row] = await examine("unavailable_devices")
+    assert row.startswith("warning | Plug")
+
+
+async def test_a_printer_that_is_off_is_no_fault(hass, examine):
+    entry = er.async_get(hass).async_get_or_create("sensor", "ipp", "1")
+    hass.states.async_set(entry.entity_id, DOWN)
+    assert await examine("unavailable_devices") == []
+    assert len(await examine("unavailable_devices", info=True)) == 1
+
+
+async def test_a_home_battery_without_a_device_may_run_low(hass, examine):
+    hass.states.async_set("sensor.battery_soc", "5", BATTERY)
+    hass.states.async_set("sensor.socket_battery", "9", BATTERY)
+    [row] = await examine("low_batteries")
+    assert row.endswith("sensor.socket_battery")
+
+
+async def test_a_lock_that_can_be_charged_still_must_not_run_low(gadget, examine):
+    charging = ("off", {"device_class": "battery_charging"})
+    gadget("Door", {"lock.a": "locked", "sensor.a": ("12", BATTERY), "binary_sensor.a": charging})
+    assert await examine("low_batteries") == ["error | Door: battery at 12%. | sensor.a"]

@@ -205,3 +205,11 @@ async def test_exposed_namesakes_clash_only_within_an_area(hass, build, examine)
     assert await examine("voice_exposure") == [
         "warning | Assist cannot tell light.den, light.other apart: each is called lamp."
     ]
+
+
+async def test_the_odd_timeout_is_no_fault_until_it_keeps_coming(write_log, examine):
+    timeout = (2, "ERROR", HUE, "Timeout fetching hue data")
+    write_log(timeout)
+    assert await examine("log_errors") == []
+    write_log(*[timeout] * 4)
+    assert len(await examine("log_errors")) == 1

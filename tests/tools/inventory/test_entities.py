@@ -26,6 +26,7 @@ async def test_one_entity_in_full(hass, build, ask, freezer):
         "integration: acme",
         "aliases: Heat",
         "exposed_to: Assist",
+        "unique_id: sensor.t",
     ]
     assert "conversation" not in er.async_get(hass).async_get("sensor.t").options
 
@@ -90,3 +91,11 @@ async def test_a_huge_attribute_is_cut_and_can_be_paged(hass, ask):
     assert page.endswith("hour=7\nhour=8\n2 of 5000 shown, from offset 7; offset=9 gives more.")
     assert len(await ask("get_entity_state", entity_id="big", attribute="page")) <= 12_000
     assert "No attribute 'zz'" in await ask("get_entity_state", entity_id="big", attribute="zz")
+
+
+async def test_coordinates_in_a_unique_id_are_rounded(hass, ask):
+    entry = er.async_get(hass).async_get_or_create(
+        "weather", "acme", "48.137154-11.576124-hourly", suggested_object_id="home"
+    )
+    answer = await ask("get_entity_state", entity_id=entry.entity_id)
+    assert "unique_id: 48.14-11.58-hourly" in answer

@@ -14,6 +14,7 @@ from homeassistant.setup import async_setup_component
 from pytest_homeassistant_custom_component.common import MockConfigEntry
 
 from custom_components.ha_mcp_readonly.tools.catalogue import CATALOGUE
+from tests.tools.config.homes import load
 
 KINDS = CATALOGUE["list_items"].input_schema["properties"]["kind"]["enum"]
 
@@ -142,3 +143,41 @@ async def test_some_kinds_need_an_administrator(ask, hass_read_only_user):
     user = ask.as_caller(hass_read_only_user)
     assert "needs an administrator" in await user.error("list_items", kind="users")
     assert await user("list_items", kind="areas") == "None."
+
+
+async def test_a_query_fits_the_names_on_a_line_too(build, ask):
+    build.entity("light.a", "A", "unavailable", area_id=build.area("Den"))
+    build.entity("light.b", "B", area_id=build.area("Hall"))
+    answer = await ask("list_items", kind="areas", query="unavailable")
+    assert "Den" in answer
+    assert "Hall" not in answer
+
+
+async def test_components_are_all_that_is_loaded(hass, ask):
+    assert await ask("list_items", kind="components", query="timer") == "None."
+    assert await async_setup_component(hass, "timer", {})
+    assert await ask("list_items", kind="components", query="timer") == "timer\n1 of 1 shown."
+
+
+async def test_an_area_has_the_automations_and_scenes_that_use_its_entities(hass, build, ask):
+    build.entity("light.a", "A", area_id=build.area("Den"))
+    build.entity("light.b", "B", area_id=build.area("Hall"))
+    await load(
+        hass,
+        """
+scene:
+  - {name: Dim, entities: {light.a: "on"}}
+automation:
+  - alias: By area
+    triggers: {trigger: event, event_type: x}
+    actions: {action: light.turn_on, target: {area_id: den}}
+  - alias: Elsewhere
+    triggers: {trigger: state, entity_id: light.b}
+    actions: {delay: 1}
+""",
+    )
+    answer = await ask("list_items", kind="automations", area="Den")
+    assert "automation.by_area" in answer
+    assert "1 of 1 shown" in answer
+    assert "scene.dim" in await ask("list_items", kind="scenes", area="Den")
+    assert "scene.dim" not in await ask("list_items", kind="scenes", area="Hall")

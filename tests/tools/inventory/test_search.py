@@ -171,3 +171,37 @@ async def test_an_edit_shows_in_the_next_answer(hass, build, ids):
 async def test_a_state_filter_cannot_confirm_a_password(hass, ids):
     hass.states.async_set("input_text.wifi", "tulip", {"mode": "password"})
     assert await ids(state="tulip") == []
+
+
+async def test_a_state_may_be_the_word_that_the_ui_shows(build, ids):
+    build.entity("binary_sensor.front", "Front", "on", {"device_class": "door"})
+    build.entity("binary_sensor.back", "Back", "off", {"device_class": "door"})
+    build.entity("binary_sensor.hall", "Hall", "on", {"device_class": "motion"})
+    build.entity("cover.blind", "Blind", "open")
+    build.entity("person.kim", "Kim", "not_home")
+    assert await ids(state="Open") == ["binary_sensor.front", "cover.blind"]
+    assert await ids(state="closed") == ["binary_sensor.back"]
+    assert await ids(state="detected") == ["binary_sensor.hall"]
+    assert await ids(state="away") == ["person.kim"]
+
+
+async def test_a_state_may_be_a_bound(hass, build, ids, ask):
+    for name, state in {"a": "7", "b": "20", "c": "-1.5", "d": "unknown"}.items():
+        build.entity(f"sensor.{name}", name, state)
+    hass.states.async_set("input_text.pin", "4711", {"mode": "password"})
+    assert await ids(state="<20") == await ids(state="< 20 %") == ["sensor.a", "sensor.c"]
+    assert await ids(state=">=20") == ["sensor.b"]
+    for unclear in ("<low", ">1,5", ">5 <9"):
+        assert "one bound" in await ask.error("search_entities", state=unclear)
+
+
+async def test_several_terms_are_each_searched_unless_they_are_one_name(build, ids, ask):
+    build.entity("light.a", "Lamp, left")
+    build.entity("light.b", "Lamp, right")
+    build.entity("switch.c", "Kettle")
+    assert await ids(query="kettle | right") == ["switch.c", "light.b"]
+    assert await ids(query="Lamp, left") == ["light.a"]
+    answer = await ask("search_entities", query="ketle, cabbage")
+    assert "switch.c" in answer
+    assert "Nothing matches 'cabbage'.\nNothing is spelt 'ketle'; these are close." in answer
+    assert "A state goes in state" in await ask("search_entities", query="boiling kettle")

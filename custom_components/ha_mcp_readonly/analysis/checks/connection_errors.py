@@ -1,6 +1,5 @@
 """Integrations that keep losing their connection, and what reports being disconnected."""
 
-import re
 from collections.abc import AsyncIterator
 
 from homeassistant.const import STATE_OFF
@@ -9,13 +8,7 @@ from ...sources.pacing import slices
 from ...sources.vitals import reading_of
 from .check import Problem, Runs, Severity, check
 from .facts import Facts
-from .log_errors import FRESH, REPEATED, by_owner, log_problem, total
-
-_CONNECTION = (
-    r"(?i)\b(?:timed? ?out|timeouterror|(?:cannot|can't|could not|unable to|failed to) connect"
-    r"|connection (?:refused|reset|lost|closed|error|failed)|client(?:connector|os)\w*error"
-    r"|disconnected|unreachable|name resolution|no route to host)\b"
-)
+from .log_errors import FRESH, REPEATED, by_owner, is_lost_connection, log_problem, total
 
 
 @check(runs=Runs.COSTLY, by_area=False, topics=("connectivity", "network"))
@@ -25,7 +18,7 @@ async def connection_errors(facts: Facts) -> AsyncIterator[Problem]:
         group
         async for batch in slices((await facts.log()).groups, 10)
         for group in batch
-        if re.search(_CONNECTION, f"{group.message} {group.exception}")
+        if is_lost_connection(group)
     ]
     for name, groups in (await by_owner(lost)).items():
         is_lasting = total(groups) >= REPEATED and any(facts.now - g.last < FRESH for g in groups)

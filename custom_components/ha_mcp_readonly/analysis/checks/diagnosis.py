@@ -13,6 +13,7 @@ from ...sources.bugs import report_bug
 from ...sources.entities import async_cards_in_areas
 from ...sources.home import Home
 from ...sources.pacing import slices
+from ..area_users import async_users_of
 from .catalogue import CHECKS, named_checks
 from .check import Check, Problem, Runs, Severity
 from .facts import RUNNABLE, Facts
@@ -148,14 +149,7 @@ async def _async_entities_about(facts: Facts, area_ids: Collection[str]) -> set[
         facts.notes.append("The area has no entities.")
     if (index := await facts.references_if_readable()) is None:
         return set(own)
-    users = {
-        use.definition.label
-        async for batch in slices(own, 20)
-        for entity_id in batch
-        for use in index.entity_uses(entity_id)
-        if use.definition.kind in RUNNABLE
-    }
-    return users.union(own)
+    return {*own, *await async_users_of(index, own, RUNNABLE)}
 
 
 def _root_causes(found: _Found) -> _Found:

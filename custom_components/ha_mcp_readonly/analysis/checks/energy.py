@@ -23,7 +23,8 @@ async def energy(facts: Facts) -> AsyncIterator[Problem]:
             f"{each.statistic_id}{f' ({each.value})' if each.value else ''}" for each in faults
         ]
         yield Problem(
-            severity=Severity.WARNING,
+            # `unavailable_devices` judges an outage, which for an inverter comes every night.
+            severity=Severity.INFO if kind == "entity_unavailable" else Severity.WARNING,
             text=f"Energy dashboard: {kind.replace('_', ' ')}.",
             evidence=some(named, 3),
             next_step="get_energy",

@@ -14,7 +14,7 @@ from ...sources.pacing import slices
 from .check import Problem, Severity, check
 from .facts import Facts
 
-# Every home logs the odd timeout. An error is a fault while it is fresh, or while it keeps coming.
+# An error is a fault while it is fresh, or while it keeps coming.
 FRESH = timedelta(hours=1)
 REPEATED = 5
 STILL_COMING = timedelta(days=1)
@@ -26,6 +26,11 @@ _LOGGER_OWNER = re.compile(
 )
 _SET_UP_OWNER = re.compile(
     r"Error setting up entry .{0,200} for (\w+)|Setup failed for [^']*'(\w+)"
+)
+_CONNECTION = (
+    r"(?i)\b(?:timed? ?out|timeouterror|(?:cannot|can't|could not|unable to|failed to) connect"
+    r"|connection (?:refused|reset|lost|closed|error|failed)|client(?:connector|os)\w*error"
+    r"|disconnected|unreachable|not (?:answer|respond)(?:ing)?|name resolution|no route to host)\b"
 )
 
 
@@ -39,7 +44,15 @@ async def log_errors(facts: Facts) -> AsyncIterator[Problem]:
 
 
 def _is_current(facts: Facts, group: LogGroup) -> bool:
-    return facts.now - group.last < (STILL_COMING if group.count >= REPEATED else FRESH)
+    if group.count >= REPEATED:
+        return facts.now - group.last < STILL_COMING
+    # Every home logs the odd timeout. One that lasts makes entities unavailable, which is reported.
+    return facts.now - group.last < FRESH and not is_lost_connection(group)
+
+
+def is_lost_connection(group: LogGroup) -> bool:
+    """Whether a record tells of a timeout or of a connection that failed."""
+    return bool(re.search(_CONNECTION, f"{group.message} {group.exception}"))
 
 
 async def by_owner(groups: Sequence[LogGroup]) -> dict[str, list[LogGroup]]:

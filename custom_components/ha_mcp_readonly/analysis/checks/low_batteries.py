@@ -16,7 +16,11 @@ LOW_PERCENT = 15
 NEARLY_EMPTY_PERCENT = 5
 # A device with one of these is a phone, a car, a robot or a store of energy: it runs low daily.
 _RECHARGED_DOMAINS = frozenset({"vacuum", "lawn_mower", "device_tracker"})
-_RECHARGED_CLASSES = frozenset({"battery_charging", "energy_storage", "energy", "power"})
+_RECHARGED_CLASSES = frozenset({"distance", "energy_storage", "energy", "power"})
+# Modbus, MQTT and template sensors often have no device to tell by.
+_RECHARGED_WORDS = frozenset(
+    {"soc", "charge", "inverter", "laptop", "phone", "tablet", "toothbrush"}
+)
 
 
 @check(topics=("batteries", "battery_low"))
@@ -47,12 +51,20 @@ def _low_level(facts: Facts, card: Card) -> float | None:
     return level if level is not None and 0 <= level <= LOW_PERCENT else None
 
 
+def _is_recharged(battery: Card, on_device: list[Card]) -> bool:
+    if battery.integration == "mobile_app":
+        return True
+    if not guards(on_device) and _RECHARGED_WORDS.intersection(battery.words.split()):
+        return True
+    return any(
+        each.domain in _RECHARGED_DOMAINS or each.device_class in _RECHARGED_CLASSES
+        for each in on_device
+    )
+
+
 async def _problem(facts: Facts, card: Card, level: float) -> Problem:
     cards = await facts.on_device(card.device_id) or [card]
-    is_recharged = card.integration == "mobile_app" or any(
-        each.domain in _RECHARGED_DOMAINS or each.device_class in _RECHARGED_CLASSES
-        for each in cards
-    )
+    is_recharged = _is_recharged(card, cards)
     is_urgent = level <= NEARLY_EMPTY_PERCENT or guards(cards)
     severity = Severity.ERROR if is_urgent else Severity.WARNING
     shown = f"at {level:g}%" if card.domain == "sensor" else "low"

@@ -9,6 +9,7 @@ NOTEWORTHY_ROWS = 100
 # A smart meter reports once a second, and is meant to.
 FLOOD_ROWS_A_SECOND = 2
 _SHOWN = 10
+_ADVICE = "Slow it down at its source, or exclude it from the recorder."
 
 
 @check(runs=Runs.COSTLY, needs="recorder", topics=("performance", "noisy", "database"))
@@ -19,11 +20,12 @@ async def noisy_entities(facts: Facts) -> AsyncIterator[Problem]:
     flood = FLOOD_ROWS_A_SECOND * activity.window.duration.total_seconds()
     for each in activity.entities[:_SHOWN]:
         if each.rows >= NOTEWORTHY_ROWS:
+            is_flood = each.rows > flood
             yield Problem(
-                severity=Severity.WARNING if each.rows > flood else Severity.INFO,
+                severity=Severity.WARNING if is_flood else Severity.INFO,
                 text=f"{each.entity_id} wrote {each.rows} rows, "
                 f"{each.rows / total:.0%} of the last day's.",
                 evidence=f"{each.changes} changed its state.",
-                next_step="Slow it down at its source, or exclude it from the recorder.",
+                next_step=_ADVICE if is_flood else None,
                 entity_ids=[each.entity_id],
             )

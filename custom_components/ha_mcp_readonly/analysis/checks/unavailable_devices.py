@@ -10,11 +10,7 @@ from .effect import describe_loss, guards
 from .facts import Facts
 from .failed_integrations import entry_problem
 from .outages import Cause, Outage, outages
-
-_NEVER_IDLE = frozenset({"light", "cover", "climate"})
-_ALWAYS_MEASURED = frozenset(
-    {"temperature", "humidity", "illuminance", "motion", "occupancy", "door", "window", "opening"}
-)
+from .usual_outages import is_asleep, is_usual
 
 
 @check(topics=("unavailable", "unavailable_entities", "devices", "offline", "connectivity"))
@@ -35,7 +31,7 @@ async def _problem(facts: Facts, outage: Outage) -> Problem:
     severity = Severity.ERROR if is_used or is_shared else Severity.WARNING
     if guards(outage.cards):
         severity = Severity.CRITICAL
-    elif not is_shared and _is_usual(outage, is_used=is_used):
+    elif is_asleep(facts, outage) or (not is_shared and is_usual(outage, is_used=is_used)):
         severity = Severity.INFO
     return Problem(
         severity=severity,
@@ -45,16 +41,6 @@ async def _problem(facts: Facts, outage: Outage) -> Problem:
         next_step=f"diagnose_entity(entity_id={outage.sample})",
         entity_ids=outage.entity_ids,
     )
-
-
-def _is_usual(outage: Outage, *, is_used: bool) -> bool:
-    """A television that is off is unavailable, as are the readings of an idle appliance."""
-    if outage.cause is Cause.PART:
-        return not any(
-            card.domain in _NEVER_IDLE or (is_used and card.device_class in _ALWAYS_MEASURED)
-            for card in outage.cards
-        )
-    return any(card.device_class == "tv" for card in outage.cards)
 
 
 def _headline(facts: Facts, outage: Outage, devices: int) -> str:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import AsyncIterator
 
 from ...answers.wording import some
+from ...const import DOMAIN
 from ...sources.pacing import slices
 from .check import Problem, Runs, Severity, check
 from .facts import Facts
@@ -13,6 +14,7 @@ from .unused import CAUTION, is_used
 _SELF_SUFFICIENT = frozenset(
     {"automation", "update", "zone", "person", "sun", "tag", "conversation", "stt", "tts", "todo"}
 )
+_ALWAYS_THERE = frozenset({"backup", DOMAIN})
 
 
 @check(runs=Runs.INFORMATION, topics=("orphans",))
@@ -24,7 +26,11 @@ async def unused_entities(facts: Facts) -> AsyncIterator[Problem]:
     async for batch in slices(await facts.cards(), 20):
         for card in batch:
             is_judged = not card.secondary and card.domain not in _SELF_SUFFICIENT
-            if is_judged and not is_used(facts, index, card.entity_id):
+            if (
+                is_judged
+                and card.integration not in _ALWAYS_THERE
+                and not is_used(facts, index, card.entity_id)
+            ):
                 name = facts.name(card) if card.device_id else card.integration or card.domain
                 groups[name, card.device_id or str(card.area_id)].append(card.entity_id)
     async for some_groups in slices(sorted(groups.items())):

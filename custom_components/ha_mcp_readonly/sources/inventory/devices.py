@@ -1,5 +1,6 @@
 """Devices: a line each for listings, and one device in full."""
 
+import re
 from dataclasses import dataclass
 
 from homeassistant.const import STATE_UNAVAILABLE
@@ -17,6 +18,7 @@ from .places import label_names
 
 _CHILDREN_SHOWN = 15
 _ENTITIES_SHOWN = 80
+_COORDINATE = re.compile(r"(?<![\d.])\d{1,3}\.\d{3,}+(?!\.\d)")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -93,9 +95,11 @@ def device_line(home: Home, device: dr.AnyDeviceEntry) -> DeviceLine:
     )
 
 
-async def async_devices(home: Home) -> list[DeviceLine]:
-    """List the devices, area by area."""
+async def async_devices(home: Home, above: str | None = None) -> list[DeviceLine]:
+    """List all devices, or those below one, area by area."""
     devices = await async_visible_devices(home)
+    if above:
+        devices = [device for device in devices if device_above(device) == above]
     lines = [device_line(home, device) async for batch in slices(devices, 50) for device in batch]
     return sorted(lines, key=lambda line: (not line.area_id, line.area, line.name, line.device_id))
 
@@ -110,9 +114,7 @@ async def async_device_details(home: Home, device: dr.AnyDeviceEntry) -> DeviceD
         if (card := find_card(home, registered.entity_id))
     ]
     cards.sort(key=lambda card: (card.disabled, card.secondary, card.entity_id))
-    children = [
-        other for other in await async_visible_devices(home) if device_above(other) == device.id
-    ]
+    children = await async_devices(home, above=device.id)
     is_child = isinstance(device, dr.ChildDeviceEntry)
     above = _relative(home, device_above(device))
     return DeviceDetails(
@@ -128,7 +130,7 @@ async def async_device_details(home: Home, device: dr.AnyDeviceEntry) -> DeviceD
         connected_via=None if is_child else above,
         signal=[f"{c.name} {state_with_unit(home, c)}" for c in cards if is_signal(c)],
         children=Page(
-            [device_line(home, child) for child in children[:_CHILDREN_SHOWN]],
+            children[:_CHILDREN_SHOWN],
             len(children),
             rest="list_items(kind=devices) lists all.",
         )
@@ -185,7 +187,13 @@ def _hardware(home: Home, device: dr.DeviceEntry) -> Hardware | None:
 
 def _pairs(home: Home, pairs: set[tuple[str, str]]) -> list[str]:
     # Some integrations store identifiers of other lengths than two.
-    return sorted(" ".join(home.safe_text(str(part)) for part in pair) for pair in pairs)
+    return sorted(" ".join(safe_identifier(home, part) for part in pair) for pair in pairs)
+
+
+def safe_identifier(home: Home, value: object) -> str:
+    """Redact an integration's own id for a thing. Weather services make it of coordinates."""
+    text = home.safe_text(str(value))
+    return str(home.safe_data(text, "coordinates")) if _COORDINATE.search(text) else text
 
 
 def name_of_device(home: Home, device_id: str | None) -> str | None:

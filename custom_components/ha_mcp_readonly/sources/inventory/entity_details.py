@@ -15,7 +15,7 @@ from ...compat.exposure import is_exposed
 from ..areas import area_heading
 from ..entities import find_card, state_text, unit_of
 from ..home import Home
-from .devices import name_of_device
+from .devices import name_of_device, safe_identifier
 from .places import category_names, label_names
 
 _ASSISTANTS = {"conversation": "Assist", "cloud.alexa": "Alexa", "cloud.google_assistant": "Google"}
@@ -49,7 +49,7 @@ class EntityDetails:
     categories: list[str]
     exposed_to: list[str]
     no_unique_id: Flag[bool]
-    unique_id: JsonOnly[str | None]
+    unique_id: str | None
     registry_id: JsonOnly[str | None]
     notes: Bare[list[str]]
 
@@ -89,7 +89,7 @@ def entity_details(home: Home, entity_id: str) -> EntityDetails:
         categories=category_names(home, entry.categories) if entry else [],
         exposed_to=exposed_to(home, entity_id) if home.caller.full_access else [],
         no_unique_id=entry is None,
-        unique_id=home.safe_text(str(entry.unique_id))
+        unique_id=safe_identifier(home, entry.unique_id)
         if entry and home.caller.full_access
         else None,
         registry_id=entry.id if entry else None,

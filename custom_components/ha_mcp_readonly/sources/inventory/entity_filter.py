@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from ...answers.wording import counted, some
 from ..areas import resolve_area
-from ..entities import async_visible_cards, state_text
+from ..entities import async_visible_cards
 from ..entity_index import Card, EntityIndex
 from ..home import Home
 from ..matching import fold, near_names, not_found, squash
@@ -13,8 +13,7 @@ from ..names import resolve_label
 from ..pacing import slices
 from ..scope import labelled_entity_ids
 from .entity_details import exposed_to
-
-EXPOSED = "exposed"
+from .state_filter import async_state_test
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -46,8 +45,7 @@ class EntityFilter:
             cards = [card for card in cards if card.entity_id in labelled]
         cards = await async_visible_cards(home, cards)
         if self.state:
-            state = self.state.casefold()
-            cards = await _async_keep(cards, lambda c: _has_state(home, c, state))
+            cards = await _async_keep(cards, await async_state_test(home, self.state))
         if self.exposed is not None:
             cards = await _async_keep(
                 cards, lambda card: bool(exposed_to(home, card.entity_id)) is self.exposed
@@ -79,15 +77,6 @@ class EntityFilter:
 
 async def _async_keep(cards: Collection[Card], keeps: Callable[[Card], bool]) -> list[Card]:
     return [card async for batch in slices(cards) for card in batch if keeps(card)]
-
-
-def _has_state(home: Home, card: Card, wanted: str) -> bool:
-    """Compare with the redacted state, so that a filter cannot confirm a password."""
-    state = home.hass.states.get(card.entity_id)
-    if state is not None and state.state.casefold() != wanted:
-        return False
-    shown = home.redact.state(card.entity_id, state.state) if state else state_text(home, card)
-    return shown.casefold() == wanted
 
 
 async def _async_known(home: Home, index: EntityIndex, attribute: str, text: str) -> str:

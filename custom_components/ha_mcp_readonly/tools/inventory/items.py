@@ -6,11 +6,15 @@ from typing import Any
 
 import voluptuous as vol
 
+from ...analysis.area_users import async_users_of
+from ...analysis.references.index import async_reference_index
 from ...answers.errors import BadArgumentError, NotAllowedError
 from ...answers.records import Bare, Page, is_record, layout
 from ...answers.text import plain
 from ...answers.wording import counted
 from ...sources.areas import resolve_area
+from ...sources.config.definition import DefinitionKind
+from ...sources.entities import async_cards_in_areas
 from ...sources.home import Home
 from ...sources.inventory import (
     backups,
@@ -43,6 +47,10 @@ async def _async_backups(home: Home) -> Listed:
     return Listed(found, [*failures, f"Automatic backups: {schedule.recurrence}; last: {last}."])
 
 
+async def _async_components(home: Home) -> list[str]:
+    return system.components(home)
+
+
 _LISTINGS = {
     listing.kind: listing
     for listing in (
@@ -52,6 +60,7 @@ _LISTINGS = {
         Listing("categories", places.async_categories),
         Listing("devices", devices.async_devices),
         Listing("integrations", integrations.async_entries),
+        Listing("components", _async_components, Access.ADMIN),
         *CONFIG_LISTINGS,
         Listing("themes", extensions.async_themes),
         Listing("persons", people.async_persons),
@@ -67,6 +76,12 @@ _LISTINGS = {
         Listing("apps", extensions.async_apps, Access.ADMIN),
         Listing("custom", extensions.async_custom, Access.ADMIN),
     )
+}
+# Few people give these an area, so they are placed by what they use as well.
+_ACTING_KINDS = {
+    "automations": DefinitionKind.AUTOMATION,
+    "scripts": DefinitionKind.SCRIPT,
+    "scenes": DefinitionKind.SCENE,
 }
 _OTHER_NAMES = {
     "rooms": "areas",
@@ -115,29 +130,37 @@ async def list_items(
     listed = await listing.rows(home)
     rows, notes = (listed.rows, [*listed.notes]) if isinstance(listed, Listed) else (listed, [])
     if area:
-        rows = _in_area(home, kind, rows, area, notes)
+        rows = await _async_in_area(home, kind, rows, area, notes)
     if query:
         rows = [r async for batch in slices(rows, 50) for r in batch if has_words(_words(r), query)]
     return Items(items=Page.of(rows, limit, offset), notes=notes)
 
 
-def _in_area(
+async def _async_in_area(
     home: Home, kind: str, rows: Sequence[Any], area: str, notes: list[str]
 ) -> Sequence[object]:
     if rows and not hasattr(rows[0], "area_id"):
         raise BadArgumentError(f"{kind} are not in areas. Leave area out.")
     match = resolve_area(home, area)
     notes.extend(filter(None, [match.note]))
+    if kind in _ACTING_KINDS and home.caller.full_access:
+        own = [card.entity_id for card in await async_cards_in_areas(home, match.area_ids)]
+        users = await async_users_of(await async_reference_index(home), own, [_ACTING_KINDS[kind]])
+        notes.append("These are in the area, or use its entities.")
+        return [row for row in rows if row.area_id in match.area_ids or row.item in users]
     if unplaced := sum(row.area_id is None for row in rows):
         notes.append(f"{unplaced} with no area left out.")
     return [row for row in rows if row.area_id in match.area_ids]
 
 
 def _words(value: Any) -> str:
-    """Return a row's values, and the names of its flags that are set."""
+    """Return a row's values, and the names that its line shows with them."""
     if isinstance(value, list | tuple):
         return " ".join(map(_words, value))
     if not is_record(value):
         return plain(value)
-    fields = ((name, getattr(value, name)) for name, _ in layout(type(value)))  # type: ignore[arg-type]
-    return " ".join(name if item is True else _words(item) for name, item in fields if item)
+    return " ".join(
+        name if item is True else f"{'' if marker else name} {_words(item)}"
+        for name, marker in layout(type(value))  # type: ignore[arg-type]
+        if (item := getattr(value, name)) not in (None, "", [], {}) and item is not False
+    )

@@ -1,5 +1,6 @@
 """The `search_entities` tool."""
 
+import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,11 +9,12 @@ from typing import Any
 
 import voluptuous as vol
 
+from ...answers.errors import BadArgumentError
 from ...answers.records import Bare, Page
 from ...answers.wording import counted
 from ...sources.areas import area_heading, floor_name
 from ...sources.entities import EntityLine, async_entities_in_state, entity_line, state_text
-from ...sources.entity_index import Card, async_entity_index
+from ...sources.entity_index import Card, EntityIndex, async_entity_index
 from ...sources.entity_search import Closeness, async_search
 from ...sources.home import Home
 from ...sources.inventory.devices import name_of_device
@@ -22,6 +24,7 @@ from ...sources.pacing import slices
 from ..arguments import Boolean, Choice, ListOf, Text, paging
 from ..tool import Access, tool
 
+_MOST_TERMS = 20
 _GROUPINGS: dict[str, Callable[[Home, Card], str | None]] = {
     "domain": lambda _, card: card.domain,
     "area": lambda home, card: area_heading(home, card.area_id),
@@ -56,12 +59,12 @@ class Found:
     "Find entities and their present states, a line each, grouped by room. Filters combine. "
     "group_by gives counts instead.",
     {
-        vol.Optional("query", description="Words of a name, alias or id"): Text(),
+        vol.Optional("query", description="Words of a name, alias or id; a | b for either"): Text(),
         vol.Optional("domain"): ListOf(Text(), 20),
         vol.Optional("area", description="Area or floor, or none"): Text(),
         vol.Optional("label"): Text(),
         vol.Optional("device_class"): Text(),
-        vol.Optional("state"): Text(),
+        vol.Optional("state", description="e.g. on, open, <20"): Text(),
         vol.Optional("integration"): Text(),
         vol.Optional("exposed", description="To a voice assistant"): Boolean(),
         vol.Optional("group_by"): Choice(_GROUPINGS, {"room": "area"}),
@@ -87,10 +90,7 @@ async def search_entities(
     cards = await wanted.async_apply(home, index, wanted.in_area(home, index))
     notes = wanted.notes
     if query:
-        hits = await async_search(home, index, query, cards)
-        if hits and hits[0].closeness is Closeness.MISSPELT:
-            notes.append("Nothing is spelt that way; these are close.")
-        cards = [hit.card for hit in hits]
+        cards = await _async_search_each(home, index, query, cards, notes)
     if not include_disabled and (wanted.state or "").lower() != "disabled":
         enabled = [card for card in cards if not card.disabled]
         if left_out := len(cards) - len(enabled):
@@ -106,6 +106,30 @@ async def search_entities(
         cards = _by_room(home, _primary(cards, notes) if is_listing else cards)
     lines = await _async_lines(home, cards[offset : offset + limit], query)
     return Found(entities=Page(lines, len(cards), offset), notes=notes)
+
+
+async def _async_search_each(
+    home: Home, index: EntityIndex, query: str, cards: list[Card], notes: list[str]
+) -> list[Card]:
+    """Search for each of several terms, unless the comma or bar is part of a name."""
+    terms = [term for part in re.split("[,|]", query) if (term := part.strip())]
+    if len(terms) > _MOST_TERMS:
+        raise BadArgumentError(f"query: send at most {_MOST_TERMS} terms.")
+    whole = await async_search(home, index, query, cards)
+    if len(terms) > 1 and not (whole and whole[0].closeness is Closeness.WHOLE_NAME):
+        searches = {repr(term): await async_search(home, index, term, cards) for term in terms}
+        notes += [f"Nothing matches {term}." for term, hits in searches.items() if not hits]
+    else:
+        searches = {"that way": whole}
+        if not whole and " " in query:
+            notes.append("Each word must fit a name, area or kind. A state goes in state.")
+    notes += [
+        f"Nothing is spelt {term}; these are close."
+        for term, hits in searches.items()
+        if hits and hits[0].closeness is Closeness.MISSPELT
+    ]
+    found = {hit.card.entity_id: hit.card for hits in searches.values() for hit in hits}
+    return list(found.values())
 
 
 def _primary(cards: list[Card], notes: list[str]) -> list[Card]:
