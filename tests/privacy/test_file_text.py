@@ -2,6 +2,8 @@
 
 import pytest
 
+from custom_components.ha_mcp_readonly.privacy import shapes
+from custom_components.ha_mcp_readonly.privacy.pieces import PIECE
 from custom_components.ha_mcp_readonly.privacy.redactor import Redactor
 from tests.privacy.samples import CANARY, FILES, ORDINARY_FILES
 
@@ -31,3 +33,26 @@ def test_what_follows_a_credential_stays():
 def test_every_value_of_a_secrets_file_is_masked():
     redacted = Redactor().file_text("host: nas\ncert: |\n  one\n  two\n", "esphome/secrets.yaml")
     assert redacted == "host: [redacted]\ncert: |\n  [redacted]\n  [redacted]\n"
+
+
+def test_a_helper_or_script_named_like_a_credential_keeps_its_settings():
+    text = (
+        "input_text:\n  door_code:\n    max: 8\n    icon: mdi:lock\n"
+        "script:\n  new_guest_password:\n    alias: Renew\n    sequence:\n      - delay: 5\n"
+        "switch:\n  - pin: GPIO${relay}\n  - pin: $led\n"
+    )
+    assert Redactor().file_text(text, "a.yaml") == text
+    assert "garden" not in Redactor().file_text("substitutions:\n  ap_key: garden\n", "a.yaml")
+
+
+@pytest.mark.parametrize("shift", range(0, 40, 4))
+def test_a_very_long_line_is_taken_in_pieces_and_no_credential_is_cut(monkeypatch, shift):
+    sizes, mask = [], shapes.mask
+    monkeypatch.setattr(
+        shapes, "mask", lambda text, **k: sizes.append(len(text)) or mask(text, **k)
+    )
+    filler = "a=1;" * (PIECE // 2 - 10) + "x" * shift
+    text = f'{filler}; password = "open {CANARY}, now";' * 5
+
+    assert Redactor().file_text(text, "a.js") == text.replace(f"open {CANARY}, now", "[redacted]")
+    assert max(sizes) < 4 * PIECE < len(text) / 2

@@ -166,7 +166,7 @@ def test_redactions_are_counted_across_threads_and_afresh():
         (origin, "is_secret", lambda *_: False, "note"),
         (keys, "hides", lambda *_: False, "password"),
         (shapes, "mask", lambda text, **_: text, "url"),
-        (values, "mask", lambda text, _: text, "message"),
+        (values, "mask", lambda text, *_, **__: text, "message"),
     ],
 )
 def test_each_layer_masks_what_no_other_does(monkeypatch, layer, entry_point, switched_off, shown):

@@ -45,7 +45,7 @@ _SECRET_ENDING = re.compile(
     |(?:access|secret|private|priv|encryption|encrypt|network|app|application|auth|client|local
       |licen[cs]e|session|signing|shared|master|bind|link|ssh|aes|consumer|subscription|stream
       |account|admin|security|wifi|wpa|wep|ota|noise|unauthenticated|authenticated|legacy
-      |access_control|long_range|pairing|user|install)_?keys?
+      |(?<![a-z])ap|access_control|long_range|pairing|user|install)_?keys?
     |(?:^|_)(?:alarm|default|user|lock|unlock|access|pairing|setup|pin|arm|disarm|door|security
       |auth|authorization|verification|gate|garage|master|panel|installer|install|secret|guest
       |keypad|safe|otp|mfa|2fa|factor|sms)_?codes?
@@ -60,6 +60,8 @@ _ABOUT = words(
     expiration expired at in time timeout date age changed updated valid status state error
     endpoint scope protected protection prompt policy strength attempts"""
 )
+# The settings of a helper or script that is itself called `door_code` or `new_guest_password`.
+_SETTINGS = words("alias icon min max step pattern sequence fields unique_id")
 _NOT_A_PASS = words("low high band by first second single multi next last iss mountain day season")
 _COUNTS = words("max min num total input output prompt completion per next page")
 _VERSION_WORDS = words("version versions firmware fw sw hw ver build release revision")
@@ -80,7 +82,10 @@ _HTTP_STATUSES = frozenset(str(status.value) for status in HTTPStatus if status 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|2fa")
 _ENTITY_ID = re.compile(r"([a-z_]+)\.[a-z0-9_]+")
 _URL_PASSWORD = re.compile(r"://[^\s/@:]{0,200}+:([^\s/]{1,200})@")
-_BOARD_PIN = re.compile(r"(?i)(?:gpio|io|adc|dac|p[a-k]?|[adg])?_?\d\d?(?:[._]\d\d?)?|[rt]x\d?|vcc")
+_BOARD_PIN = re.compile(
+    r"(?i)(?:gpio|io|adc|dac|p[a-k]?|[adg])?_?(?:\d\d?(?:[._]\d\d?)?|\$\{?[a-z_]+\d?\}?)"
+    r"|[rt]x\d?|vcc"
+)
 _TAG = re.compile(r"!(?:secret|input|env_var|include\w*) +[\w./-]+|\$\{\w+\}|\$[a-z]+(?:_[a-z]+)+")
 _TEMPLATE = re.compile(r"(?:Bearer |Basic |Token )?\{[{%].*[}%]\}", re.DOTALL)
 _LOOKUP = re.compile(r"""(['"])[a-z_]+\.\w+\1|(?:\[|, ?|get\()(['"])[a-z_]+\2[\])]|''|"{2}""")
@@ -175,5 +180,5 @@ def kind_within(outer: Kind, key: str) -> Kind:
     kind = kind_of(key)
     if outer is not Kind.SECRET or kind is Kind.VERSION:
         return kind
-    describes = key in FIELD_KEYS or key.rpartition("_")[2] in _ABOUT
+    describes = key in FIELD_KEYS or key in _SETTINGS or key.rpartition("_")[2] in _ABOUT
     return kind if describes else Kind.SECRET

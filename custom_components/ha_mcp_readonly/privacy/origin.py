@@ -13,15 +13,13 @@ SECRET_FILE_NAMES = ("secrets.yaml", "secrets.yml", "secret.yaml", "secret.yml")
 def is_secret(value: object, key: str | None, knowledge: Knowledge) -> bool:
     """Tell whether a value came in through `!secret` or `!env_var`.
 
-    Home Assistant's loader stamps strings, lists and mappings with their file. Numbers and
-    copies bear no stamp, so they are known by the key that the secret is used under.
+    Home Assistant's loader stamps strings, lists and mappings with their file. Numbers,
+    copies and a blueprint's inputs are known by the key that the secret is used under.
     """
     if isinstance(value, str | list | dict) and hasattr(type(value), "__config_file__"):
         file = getattr(value, "__config_file__", "")
         if file.rpartition("/")[2] == "secrets.yaml" or file in knowledge.secret_files:
             return True
-        if file:
-            return False
     uses = knowledge.uses.get(key)
     return (
         uses is not None and isinstance(value, str | int | float) and str(simplify(value)) in uses

@@ -5,7 +5,7 @@ Four layers decide, each in a module with one entry point: `origin.is_secret`, `
 a secret, and half a secret is no longer recognised.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from threading import Lock
 from typing import Any
@@ -14,13 +14,12 @@ from . import config_text, keys, location, origin, shapes, values
 from .keys import Kind
 from .knowledge import Knowledge
 from .mask import MASK
+from .pieces import PIECE, in_pieces
 from .plain import Scalar
 from .structure import NO_VALUE, Walk
 
 __all__ = ["MASK", "Redactor"]
 
-# A regex holds the interpreter lock while it runs, so even a thread takes long text in pieces.
-_PIECE = 32_768
 # Masking one thing can lay bare the edge of another.
 _MAX_PASSES = 4
 _INI_SUFFIXES = (".ini", ".conf", ".cfg", ".toml", ".properties", ".env")
@@ -96,7 +95,7 @@ class Redactor:
         """Redact a file, given its path. `!secret` stays visible and lines keep their numbers."""
         lowered = name.lower()
         # First, while a value that the next step would cut in two is still whole.
-        redacted = "".join(self._without_values(piece) for piece in _pieces(text))
+        redacted = in_pieces(text, self._without_values)
         is_yaml = not lowered.endswith(_SOURCE_SUFFIXES + _INI_SUFFIXES)
         if not lowered.endswith(_SOURCE_SUFFIXES):
             holds_secrets = lowered.rpartition("/")[2] in origin.SECRET_FILE_NAMES
@@ -146,8 +145,8 @@ class Redactor:
         return rounded
 
     def _free_text(self, text: str, *, in_yaml: bool = False) -> str:
-        if len(text) > _PIECE:
-            return "".join(self._piece(piece, in_yaml) for piece in _pieces(text))
+        if len(text) > PIECE:
+            return in_pieces(text, lambda piece: self._piece(piece, in_yaml))
         return self._piece(text, in_yaml)
 
     def _piece(self, text: str, in_yaml: bool) -> str:
@@ -173,16 +172,3 @@ class Redactor:
     def _add(self, redactions: int) -> None:
         with self._lock:
             self._count += redactions
-
-
-def _pieces(text: str) -> Iterator[str]:
-    """Cut text at the ends of lines, but not within a PEM block or a list of numbers."""
-    start = 0
-    while start < len(text):
-        end = text.find("\n", start + _PIECE) + 1 or len(text)
-        for opening, closing in (("-----BEGIN", "-----END"), ("[\n", "]"), ('"""', '"""')):
-            if text.rfind(opening, start, end) >= max(0, text.rfind(closing, start, end)):
-                closed = text.find(closing, end, end + _PIECE)
-                end = end if closed < 0 else text.find("\n", closed) + 1 or len(text)
-        yield text[start:end]
-        start = end

@@ -34,7 +34,7 @@ class _Scan:
 
     stamp: tuple[int, int]
     uses: frozenset[Use]
-    inline: frozenset[Secret]
+    inline: frozenset[tuple[str, str]]
     inputs: frozenset[tuple[str, str | None]]
 
 
@@ -115,7 +115,9 @@ class SecretFiles:
         for name, key in (pair for scan in self._scans.values() for pair in scan.inputs):
             passed_on[name].add(key)
         for scan in self._scans.values():
-            yield from scan.inline
+            for name, value in scan.inline:
+                yield Secret(value)
+                yield from (_as_used(Use(key, name, False), value) for key in passed_on[name])
             for use in scan.uses:
                 used = {os.environ.get(use.name, "")} if use.is_variable else values[use.name]
                 for key in (use.key, *passed_on[use.key]):

@@ -12,7 +12,7 @@ from ...privacy.keys import words
 MAX_FOLDERS = 1000
 MAX_ENTRIES = 10_000
 # Big, and written by programs. Home Assistant marks what it loads from them all the same.
-_SKIPPED = words(
+BULKY_FOLDERS = words(
     "custom_components deps www media tts backup backups image node_modules __pycache__ venv"
 )
 # A file system's clock ticks coarsely, so a folder changed just now may change again unseen.
@@ -60,7 +60,9 @@ class YamlFinder:
         with os.scandir(folder) as scan:
             entries = [entry for entry in islice(scan, MAX_ENTRIES) if entry.name[0] != "."]
             is_cut = next(scan, None) is not None
-        folders = [entry.path for entry in entries if entry.name not in _SKIPPED and entry.is_dir()]
+        folders = [
+            entry.path for entry in entries if entry.name not in BULKY_FOLDERS and entry.is_dir()
+        ]
         files = {entry.path for entry in entries if entry.name.lower().endswith((".yaml", ".yml"))}
         if is_cut:
             files.add(f"{folder}/secrets.yaml")

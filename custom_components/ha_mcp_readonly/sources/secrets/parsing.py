@@ -9,7 +9,6 @@ import yaml
 
 from ...privacy import keys
 from ...privacy.keys import Kind
-from ...privacy.memory import Secret
 
 _INCLUDE = re.compile(r"!include +['\"]?([^\s'\"#]+)")
 _TAG = re.compile(r"!(secret|env_var) +['\"]?([\w.-]+)")
@@ -19,7 +18,7 @@ _QUOTED = r""""([^"\\]++)"|'([^']++)'"""
 _NAMED_LINE = re.compile(rf"""[ \t-]*+([\w-]++): ++(?:{_QUOTED}|([^\s#'"]\S*+))\s*+(?:#|$)""")
 _NAMED_IN_BRACES = re.compile(rf"""[{{,] *+([\w-]++): ++(?:{_QUOTED}|([^\s'",}}]++)) *+(?=[,}}])""")
 _INPUT = re.compile(r"!input +['\"]?([\w.-]+)")
-_INLINE_HINTS = ("passw", "token", "secret:", "key:", "code:", "psk", "webhook_id")
+_INLINE_HINTS = ("passw", "token", "secret:", "key:", "code:", "pin:", "psk", "webhook_id")
 _OCTAL = re.compile(r"0[0-7]+")
 
 
@@ -117,8 +116,8 @@ def _key_before(tag: re.Match[str]) -> str | None:
     return key[1] if key else None
 
 
-def inline_credentials(text: str) -> Iterator[Secret]:
-    """Yield the credentials written straight into a YAML file, which a log may quote."""
+def inline_credentials(text: str) -> Iterator[tuple[str, str]]:
+    """Yield each key with a credential written straight into a YAML file: a log may quote it."""
     if not any(hint in text for hint in _INLINE_HINTS):
         return
     for line in text.splitlines():
@@ -126,6 +125,6 @@ def inline_credentials(text: str) -> Iterator[Secret]:
             value = match[match.lastindex or 0]
             kind = keys.kind_of(match[1])
             # Only a key that leaves no doubt, as the value will be masked everywhere.
-            is_sure = kind is Kind.SECRET or (kind is Kind.CODE and value.isdigit())
+            is_sure = kind is Kind.SECRET or (kind in (Kind.CODE, Kind.PIN) and value.isdigit())
             if is_sure and value[0] not in "*&[{!$" and keys.is_credential(kind, value):
-                yield Secret(value)
+                yield match[1], value
