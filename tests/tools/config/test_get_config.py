@@ -316,3 +316,38 @@ async def test_a_short_secret_stays_hidden_once_its_blueprint_has_been_edited(ha
     text = await ask("get_config", item="Hall", expand=True)
     assert "light.turn_on" in text
     assert "level: !secret gate" in text
+
+
+ALARM = {
+    "configuration.yaml": """
+        automation:
+          - id: arm
+            alias: Arm
+            use_blueprint: {path: arm.yaml, input: {alarm_code: "4821", room: hall}}
+    """,
+    "blueprints/automation/arm.yaml": """
+        blueprint: {name: Arm, domain: automation, input: {alarm_code: , room: }}
+        variables: {digits: !input alarm_code, where: !input room}
+        triggers: []
+        actions: [{delay: 0}]
+    """,
+}
+
+
+async def test_a_blueprint_cannot_move_a_credential_under_a_harmless_key(hass, ask):
+    await load(hass, ALARM)
+    await hass.services.async_call("automation", "trigger", {"entity_id": "all"}, blocking=True)
+    assert "4821" not in await ask("get_traces", item="Arm", run_id="latest")
+
+    for edit in ({}, {"blueprints/automation/arm.yaml": "blueprint: {name: Edited}"}):
+        write(hass, edit)
+        text = await ask("get_config", item="Arm", expand=True)
+        assert "digits: !input alarm_code\n  where: hall" in text
+
+
+async def test_a_dashboards_row_counts_its_cards(hass, ask):
+    assert await async_setup_component(hass, "lovelace", {})
+    stack = {"type": "custom:stack", "cards": [{"type": "tile"}, {"type": "tile"}]}
+    await hass.data["lovelace"].dashboards[None].async_save({"views": [{"cards": [stack]}]})
+
+    assert "views=1 | cards=3 | custom=stack" in await ask("list_items", kind="dashboards")

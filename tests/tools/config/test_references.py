@@ -321,3 +321,46 @@ async def test_a_block_in_a_private_file_is_named_as_not_covered(hass, ask):
     await load(hass, {"configuration.yaml": main, "my_secrets.yaml": "g: [fan.a]"})
     text = await ask("find_broken_references")
     assert "not covered: configuration.yaml:1: !include my_secrets.yaml is left unread" in text
+
+
+@pytest.mark.parametrize(("mark", "newline"), [("", "\n"), ("\ufeff", "\r\n")])
+@pytest.mark.parametrize(("opening", "closing"), [(">-", ""), ("|", ""), ('"', '"')])
+async def test_a_reference_in_a_long_template_has_its_own_line(
+    hass, ask, mark, newline, opening, closing
+):
+    text = f"""# Café 🍵
+template:
+  - sensor:
+      - name: Sum
+        state: {opening}
+          {{# was sensor.b #}}
+          {{{{ states('sensor.a') }}}}
+
+          {{{{ states.sensor.b.state }}}}
+          {{{{ area_entities('Back yard') }}}}{closing}
+"""
+    write(hass, {"configuration.yaml": (mark + text.replace("\n", newline)).encode()})
+
+    answer = await ask("find_broken_references")
+
+    for name, line in (("sensor.a", 7), ("sensor.b", 9), ("Back yard", 10)):
+        assert answer.partition(name)[2].splitlines()[1].endswith(f"configuration.yaml:{line}")
+
+
+@pytest.mark.parametrize(
+    ("exclude", "is_used"),
+    [
+        ("{entity_id: light.lamp}", False),
+        ("{label_id: night}", False),
+        ("{entity_id: group.lamps}", False),
+        ("{entity_id: light.other}", True),
+        ("{entity_id: \"{{ 'light.lamp' if x else 'light.other' }}\"}", True),
+    ],
+)
+async def test_what_a_target_excludes_is_not_used_by_it(hass, ask, device, exclude, is_used):
+    await load(hass, "group: {lamps: [light.lamp]}")
+    step = f"{{action: light.turn_on, target: {{area_id: hall, exclude: {exclude}}}}}"
+    text = f"group: {{lamps: [light.lamp]}}\nscript: {{s: {{sequence: [{step}]}}}}"
+    write(hass, {"configuration.yaml": text})
+
+    assert (("script:s", "action", "area:hall") in await links(ask, "light.lamp")) is is_used

@@ -9,7 +9,7 @@ from homeassistant.const import ENTITY_MATCH_ALL, ENTITY_MATCH_NONE
 
 from ...privacy.keys import Kind as KeyKind
 from ...privacy.keys import kind_of
-from ...sources.config.tree import KeyPath, Place, Tag, children, place_of
+from ...sources.config.tree import KeyPath, Place, Tag, children, leaves, place_of, place_within
 from . import shapes
 from .jinja import Mention, mentions_in
 from .model import Certainty, Kind, Reference, Role
@@ -27,7 +27,11 @@ _FRAGMENT_KEY_ENDINGS = ("prefix", "suffix", "pattern", "globs", "event_type")
 _EMBEDDED = re.compile(
     r"""/api/\w+_proxy(?:_stream)?/([a-z_]+\.\w+)|entity_id(?:\s*=\s*["']?|:)([a-z_]+\.\w+)\b(?![%*])"""
 )
-_JAVASCRIPT_LOOKUP = re.compile(r"""\bstates\[\s*(?:(["'`])([a-z_]+\.\w+)\1\s*\])?""")
+# A comment, or a look-up with its id and a test of whether the entity exists.
+_JAVASCRIPT_LOOKUP = re.compile(
+    r"""(?<!\S)(?://[^\n]*+|/\*(?:[^*]|\*(?!/))*+)"""
+    r"""|\bstates\[\s*(?:(["'`])([a-z_]+\.\w+)\1\s*\](\s*[!=]==?\s*(?:undefined|null))?)?"""
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,10 +76,10 @@ class Collector:
         """Record one reference. `source` is the node that it was read from."""
         if self._secret and certainty is not Certainty.CERTAIN:
             return  # A secret that merely looks like an id may be a password.
-        place = (None if self._secret else place_of(source)) or spot.place
+        own_place = None if self._secret else place_within(source, target.partition("#")[0])
         self.found.append(
             Reference(
-                *(kind, str(target), spot.role, certainty, spot.path, place),
+                *(kind, str(target), spot.role, certainty, spot.path, own_place or spot.place),
                 *(spot.switched_off, by_name, spot.reach, self._secret),
             )
         )
@@ -107,13 +111,26 @@ class Collector:
         if not isinstance(node, Mapping):
             self.scan(node, spot)
             return
+        start = len(self.found)
         for key, value in node.items():
             if key in TARGET_KINDS:
                 self.ids(TARGET_KINDS[key], value, spot.at(key))
-            elif key == "exclude":
-                start = len(self.found)
-                self.target(value, replace(spot.at(key), role=Role.LISTED, reach=None))
-                self.soften(start)
+        if "exclude" in node:
+            self._exclude(node["exclude"], spot.at("exclude"), start)
+
+    def _exclude(self, node: Any, spot: Spot, start: int) -> None:
+        """Read an `exclude` block, and take it out of what was found since `start`."""
+        end = len(self.found)
+        self.target(node, replace(spot, role=Role.LISTED, reach=None))
+        # What a template only looks at, or may render to, is not surely left out.
+        plain = {
+            path for path, leaf in leaves(node, spot.path) if not shapes.is_template(str(leaf))
+        }
+        excluded = frozenset(
+            (one.kind, one.target) for one in self.found[end:] if one.path in plain
+        )
+        self.found[start:end] = [replace(one, excluded=excluded) for one in self.found[start:end]]
+        self.soften(end)
 
     def keyed(self, node: Any, spot: Spot) -> None:
         """Read a mapping whose keys are entities, as a scene's is."""
@@ -165,7 +182,7 @@ class Collector:
         if self._is_hidden(text):
             if self._holds_entities(key, spot):
                 self._reveal(text, spot, Kind.ENTITY)
-        elif "[[[" in text or "${" in text:
+        elif "[[[" in text or "${" in text or ("states[" in text and not shapes.is_template(text)):
             self._javascript(text, spot)
         elif shapes.is_template(text):
             for mention in mentions_in(text):
@@ -191,8 +208,11 @@ class Collector:
         return known is not None and (key in known or shapes.names_entities(key))
 
     def _javascript(self, text: str, spot: Spot) -> None:
-        for match in _JAVASCRIPT_LOOKUP.finditer(text):
+        lookups = [one for one in _JAVASCRIPT_LOOKUP.finditer(text) if one[0][0] != "/"]
+        optional = {match[2] for match in lookups if match[3]}
+        for match in lookups:
             certainty = Certainty.CERTAIN if match[2] else Certainty.DYNAMIC
+            certainty = Certainty.POSSIBLE if match[2] in optional else certainty
             self.add(Kind.ENTITY, match[2] or "", spot, text, certainty)
         if "{{" in text or "{%" in text:
             for mention in mentions_in(text):

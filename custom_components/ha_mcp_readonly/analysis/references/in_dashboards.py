@@ -10,7 +10,7 @@ from .model import Kind, Role
 from .shapes import is_dotted
 
 _CARD_KEYS = frozenset({"camera_image", "triggers_update", "badges", "above", "below", "zones"})
-_CALLS = ("call-service", "perform-action")
+_CALLS = ("call-service", "perform-action", "service-button", "action-button")
 # Filters, card templates and the values handed to them may or may not be looked up.
 _LOOSE_KEYS = frozenset({"variables", "default", "filter", "exclude", "hidden", "order"})
 _PLACEHOLDERS = ("this.", "config.", "entity.", "variables.")

@@ -167,16 +167,19 @@ class ReferenceIndex:
 
     def indirect_uses(self, entity_id: str) -> list[Use]:
         """Return the uses of whatever holds an entity: its device, area, floor, labels, groups."""
-        found = list(self._through_groups(entity_id, {entity_id}))
+        groups = {entity_id}
+        found = list(self._through_groups(entity_id, groups))
+        holders = {Thing(Kind.ENTITY, one) for one in groups}
         if entry := self.things.entry(entity_id):
+            holders.add(Thing(Kind.ENTITY, entry.id))
             for kind, key, is_own_label in dict.fromkeys(self.things.containers(entry)):
-                holder = Thing(Kind(kind), key)
+                holders.add(holder := Thing(Kind(kind), key))
                 found += [
                     replace(use, via=holder)
                     for use in self.uses(holder)
                     if self._reaches(use.reference.reach, entry, is_own_label)
                 ]
-        return found
+        return [use for use in found if use.reference.excluded.isdisjoint(holders)]
 
     def entity_uses(self, entity_id: str) -> list[Use]:
         """Return an entity's direct uses, then its indirect ones."""

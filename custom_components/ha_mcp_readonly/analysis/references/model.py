@@ -65,3 +65,5 @@ class Reference:
     """For a target: the action, trigger or condition that acts on its entities, or `*` for any."""
     secret: str | None = None
     """The tag, such as `!secret door`, that the target came from. Show this, not the target."""
+    excluded: frozenset[tuple[Kind, str]] = frozenset()
+    """For a target: what its `exclude` block leaves out."""

@@ -3,8 +3,9 @@
 What comes from the configuration itself, rather than from a state, is for administrators only.
 """
 
+import asyncio
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -18,7 +19,7 @@ from ...sources.config.definition import Definition, DefinitionKind
 from ...sources.config.lookup import async_definitions
 from ...sources.config.shown import shown_config, shown_error, shown_name
 from ...sources.config.status import async_other_scenes, status_of
-from ...sources.config.tree import as_list, as_mapping
+from ...sources.config.tree import as_list, as_mapping, children
 from ...sources.home import Home
 from ...sources.pacing import slices
 from .steps import Section, top_steps
@@ -98,6 +99,9 @@ class DashboardRow:
     mode: Bare[str]
     """`storage`, `yaml`, `strategy` or `generated`. The browser makes the cards of the last two."""
     views: int | None
+    cards: int | None
+    custom: list[str] | None
+    """The types of its custom cards."""
     admin_only: Flag[bool]
     place: Bare[str | None] = None
     error: str | None = None
@@ -233,7 +237,15 @@ async def async_helper_rows(home: Home) -> list[HelperRow]:
     return sorted(rows, key=lambda row: row.type)
 
 
-def _dashboard(home: Home, definition: Definition) -> DashboardRow:
+def _card_types(node: Any) -> Iterator[str]:
+    for key, child in children(node):
+        if key in ("card", "cards"):
+            yield from (str(one["type"]) for one in as_list(child) if "type" in as_mapping(one))
+        yield from _card_types(child)
+
+
+def _dashboard(home: Home, definition: Definition, cards: list[str]) -> DashboardRow:
+    custom = sorted({one.removeprefix("custom:") for one in cards if one.startswith("custom:")})
     config = as_mapping(definition.written)
     mode = "yaml" if definition.place else "storage" if config or definition.error else "generated"
     return DashboardRow(
@@ -241,6 +253,8 @@ def _dashboard(home: Home, definition: Definition) -> DashboardRow:
         title=shown_name(home, definition),
         mode="strategy" if "strategy" in config else mode,
         views=len(as_list(config.get("views"))) or None,
+        cards=len(cards) or None,
+        custom=home.safe_data(custom) or None,
         admin_only=definition.admin_only,
         **_origin(home, definition),
     )
@@ -248,4 +262,7 @@ def _dashboard(home: Home, definition: Definition) -> DashboardRow:
 
 async def async_dashboard_rows(home: Home) -> list[DashboardRow]:
     """List the dashboards."""
-    return await _async_rows(home, _dashboard, DefinitionKind.DASHBOARD)
+    found = sorted(await async_definitions(home, DefinitionKind.DASHBOARD), key=lambda d: d.label)
+    views = [as_mapping(one.written).get("views") for one in found]
+    cards = await asyncio.to_thread(lambda: [list(_card_types(one)) for one in views])
+    return [_dashboard(home, *pair) for pair in zip(found, cards, strict=True)]

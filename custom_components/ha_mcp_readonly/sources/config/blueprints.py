@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from ...privacy import keys
 from .definition import Definition, DefinitionKind
 from .includes import ConfigFiles
-from .tree import Place, Tag, as_mapping
+from .tree import Place, Tag, as_mapping, leaves
 
 _DOMAINS = ("automation", "script", "template")
 
@@ -57,9 +58,26 @@ def expand(written: Any, domain: str, blueprints: Mapping[str | None, Definition
     declared = declared_inputs(blueprint.written)
     values = {name: entry["default"] for name, entry in declared.items() if "default" in entry}
     values |= as_mapping(use.get("input"))
+    values |= credential_tags(values)
     body = {key: node for key, node in blueprint.written.items() if key != "blueprint"}
     own = {key: node for key, node in written.items() if key != "use_blueprint"}
     return _substitute(body, values) | own
+
+
+def credential_tags(inputs: Mapping[str, Any]) -> dict[str, Tag]:
+    """Return a tag to stand for each input that holds a credential.
+
+    A weak one is known only by its input's name, and the body may put it under any key.
+    """
+    return {
+        name: Tag(f"!input {name}", value)
+        for name, value in inputs.items()
+        if any(
+            not isinstance(leaf, bool | list | dict | None)
+            and keys.hides(keys.kind_of(str(name)), str(leaf))
+            for _, leaf in leaves(value)
+        )
+    }
 
 
 def _substitute(node: Any, values: Mapping[str, Any]) -> Any:

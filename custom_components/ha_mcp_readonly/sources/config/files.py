@@ -47,26 +47,48 @@ async def async_read(home: Home, path: str) -> Folder | TextFile:
 
 
 def _read(home: Home, path: str) -> Folder | TextFile:
+    root, real = Path(home.hass.config.config_dir), locate(home, path)
+    name = str(real.relative_to(root.resolve()))
+    if not real.is_dir():
+        return TextFile(name, shown_lines(home, text_of(real, name), name))
+    try:
+        return _folder(home, root, real, name)
+    except OSError as err:
+        raise SourceError(f"{name} cannot be read: {err.strerror}.") from None
+
+
+def locate(home: Home, path: str) -> Path:
+    """Return the real path of a file or folder that is there and may be shown. Blocks."""
     root = Path(home.hass.config.config_dir)
     path = _relative(root, path)
     try:
         real = resolve(root, path)
-        name = str(real.relative_to(root.resolve()))
-        if real.is_dir():
-            return _folder(home, root, real, name)
-        text = real.read_text(encoding="utf-8-sig")
+        real.stat()
     except FileRefusedError as err:
         raise NotAllowedError(f"{path} cannot be shown. {err}") from None
     except FileNotFoundError, NotADirectoryError:
         raise NotFoundError(f"There is no {path}. {_advice(root, Path(path))}") from None
-    except UnicodeDecodeError:
-        raise SourceError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except OSError as err:
         raise SourceError(f"{path} cannot be read: {err.strerror}.") from None
-    if "\0" in text:
-        raise SourceError(f"{path} is not UTF-8 text. Save it as UTF-8.")
+    return real
+
+
+def text_of(file: Path, name: str) -> str:
+    """Return a file's text, not yet redacted. Blocks."""
+    try:
+        if "\0" not in (text := file.read_text(encoding="utf-8-sig")):
+            return text
+    except UnicodeDecodeError:
+        pass
+    except OSError as err:
+        raise SourceError(f"{name} cannot be read: {err.strerror}.") from None
+    raise SourceError(f"{name} is not UTF-8 text. Save it as UTF-8.")
+
+
+def shown_lines(home: Home, text: str, name: str) -> list[str]:
+    """Return a file's lines, redacted and within the caller's sight."""
     lines = home.redact.file_text(text, name).removesuffix("\n").split("\n") if text else []
-    return TextFile(name, [home.scope.mask(line) for line in lines])
+    return [home.scope.mask(line) for line in lines]
 
 
 def _relative(root: Path, path: str) -> str:

@@ -13,7 +13,7 @@ from typing import Any
 from homeassistant.helpers.entity import Entity
 
 from ...compat.config import blueprint_inputs, validation_error
-from .blueprints import expand
+from .blueprints import credential_tags, expand
 from .definition import Definition, DefinitionKind
 from .shelf import Shelf
 from .tree import Place, Tag, as_list, as_mapping, leaves, place_of
@@ -128,7 +128,7 @@ def _loaded(
     if "use_blueprint" in written and "use_blueprint" not in running:
         expanded = expand(written, kind, shelf.blueprints) if agrees else None
         if not (expanded and is_same(expanded, running)):
-            expanded, has_true_lines = _retagged(running, tags), False
+            expanded, has_true_lines = _retagged(running, _input_tags(written) | tags), False
     loaded_from = place_of(own) if item is None else None
     return Definition(
         kind=kind,
@@ -158,6 +158,11 @@ def _tags_by_value(written: Any, running: Any) -> dict[object, Tag]:
     }
 
 
+def _input_tags(written: Mapping[str, Any]) -> dict[object, Tag]:
+    tags = credential_tags(as_mapping(as_mapping(written["use_blueprint"]).get("input")))
+    return {value: tag for tag in tags.values() for _, value in leaves(tag.hidden) if value}
+
+
 def _retagged(node: Any, tags: Mapping[object, Tag]) -> Any:
     """Put tags back in a loaded tree. A blueprint can move a secret under any harmless key."""
     place = place_of(node)
@@ -167,7 +172,8 @@ def _retagged(node: Any, tags: Mapping[object, Tag]) -> Any:
         return {key: _retagged(value, tags) for key, value in node.items()}
     if isinstance(node, list):
         return [_retagged(value, tags) for value in node]
-    return tags.get(node, node) if type(node) in _UNMARKED else node
+    tag = tags.get(node) if type(node) in _UNMARKED or isinstance(node, str) else None
+    return tag if tag and (type(node) in _UNMARKED or tag.name == "!input") else node
 
 
 def _unloaded(

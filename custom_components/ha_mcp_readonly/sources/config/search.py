@@ -1,6 +1,5 @@
 """Finds text in the configuration. Only what remains after redaction can match."""
 
-import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -10,10 +9,9 @@ from ...answers.records import Bare, Group
 from ...answers.text import plain
 from ..home import Home, Runtime
 from .definition import Definition
+from .phrases import Phrases, fold
 from .shown import shown_config
 from .tree import KeyPath, Place, children, format_path, place_at
-
-_BEFORE, _AFTER = 50, 90
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,10 +26,6 @@ class Hit:
 def _texts(_runtime: Runtime) -> WeakKeyDictionary[Definition, str]:
     """Each definition's folded text, unredacted, which rules most of them out at little cost."""
     return WeakKeyDictionary()
-
-
-def _fold(text: str) -> str:
-    return unicodedata.normalize("NFC", text).lower()
 
 
 def _lines(node: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, str]]:
@@ -49,31 +43,31 @@ def _lines(node: Any, path: KeyPath = ()) -> Iterator[tuple[KeyPath, str]]:
             yield (*path, key), prefix + " ".join(plain(value).split())
 
 
-async def async_search(home: Home, query: str, definitions: list[Definition]) -> list[Hit]:
-    """Return the lines of these definitions that hold `query`, in any letter case."""
-    texts, wanted = home.runtime.shared(_texts), _fold(" ".join(query.split()))
+async def async_search(home: Home, phrases: Phrases, definitions: list[Definition]) -> list[Hit]:
+    """Return the lines of these definitions that hold one of the phrases."""
+    texts = home.runtime.shared(_texts)
 
     def may_hold(definition: Definition) -> bool:
         if (text := texts.get(definition)) is None:
             lines = (line for _, line in _lines(definition.written))
-            text = texts[definition] = _fold("\n".join((definition.label, *lines)))
-        return wanted in text
+            text = texts[definition] = "\n".join(map(fold, (definition.label, *lines)))
+        return phrases.find(text) is not None
 
     def search() -> list[Hit]:
-        return [hit for one in definitions if may_hold(one) for hit in _hits(home, one, wanted)]
+        return [hit for one in definitions if may_hold(one) for hit in _hits(home, one, phrases)]
 
     return await home.hass.async_add_executor_job(search)
 
 
-def _hits(home: Home, definition: Definition, wanted: str) -> list[Hit]:
+def _hits(home: Home, definition: Definition, phrases: Phrases) -> list[Hit]:
     label = home.safe_text(definition.label)
     hits = [
-        Hit(label, home.safe_text(_where(definition, path)), _around(line, at, len(wanted)))
+        Hit(label, home.safe_text(_where(definition, path)), excerpt)
         for path, line in _lines(shown_config(home, definition))
-        if (at := _fold(line).find(wanted)) >= 0
+        if (excerpt := phrases.excerpt(line))
     ]
     own_id = label.partition(":")[2] or label.partition(".")[2]
-    if not hits and (wanted == label or wanted in _fold(own_id)):
+    if not hits and (phrases.find(fold(own_id)) or phrases.find(fold(label)) == (0, len(label))):
         return [Hit(label, str(definition.place or "made in the UI"), "(its id)")]
     return hits
 
@@ -86,8 +80,3 @@ def _where(definition: Definition, path: KeyPath) -> str:
     if definition.outdated:
         return f"{definition.place} {format_path(path)}"
     return str(place_at(definition.written, path) or definition.place)
-
-
-def _around(line: str, at: int, length: int) -> str:
-    start, end = max(0, at - _BEFORE), at + length + _AFTER
-    return ("…" if start else "") + line[start:end].strip() + ("…" if end < len(line) else "")

@@ -4,11 +4,18 @@ Nodes carry Home Assistant's own annotations, so everything here also works on t
 configuration that Home Assistant loaded itself.
 """
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Self
 
+from homeassistant.util.yaml.objects import NodeStrClass
+
 type KeyPath = tuple[str | int, ...]
+
+# A Jinja comment's text, else a dotted name (they overlap in `states.light.a`), else a quoted one.
+_NAME = r"""\{#(?:[^#]|#(?!\}))*+|\n|(?=\b(\w++\.\w++))|['"]([\w -]++)(?=['"])"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +36,7 @@ class Tag(str):
     __slots__ = ("__config_file__", "__line__", "hidden")
 
     hidden: Any
-    """What a `!secret` stands for, where that is known. For reasoning only, never for output."""
+    """What a `!secret` or `!input` stands for, where known. For reasoning, never for output."""
 
     def __new__(cls, text: str, hidden: Any = None) -> Self:
         """Make a tag from its written form."""
@@ -46,6 +53,32 @@ class Tag(str):
     def argument(self) -> str:
         """What follows the tag, such as the secret's name."""
         return self.partition(" ")[2]
+
+
+class Passage(NodeStrClass):
+    """Text of several lines, with those lines as written: YAML folds them in the value."""
+
+    __slots__ = ("source",)
+
+    source: str
+
+
+def place_within(node: object, name: str) -> Place | None:
+    """Return the place of a text or, if it has several lines, of the first that holds a name."""
+    place = place_of(node)
+    if not (isinstance(node, Passage) and place and place.line):
+        return place
+    return Place(place.file, place.line + _lines_of_names(node.source).get(name.lower(), 0))
+
+
+@lru_cache(maxsize=1)
+def _lines_of_names(source: str) -> dict[str, int]:
+    lines: dict[str, int] = {}
+    line = 0
+    for match in re.finditer(_NAME, source.lower()):
+        line += match[0].count("\n")
+        lines.setdefault(match[1] or match[2] or "", line)
+    return lines | {"": 0}
 
 
 def place_of(node: object) -> Place | None:

@@ -15,7 +15,7 @@ from homeassistant.util.yaml.objects import NodeDictClass, NodeListClass, NodeSt
 from yaml.constructor import SafeConstructor
 from yaml.resolver import Resolver
 
-from .tree import Place, Tag, as_list
+from .tree import Passage, Place, Tag, as_list
 
 MAX_DEPTH = 100
 MAX_NODES = 3_000_000
@@ -82,7 +82,7 @@ def parse_yaml(
     max_nodes: int = MAX_NODES,
 ) -> Parsed:
     """Parse one document, or raise YamlError. `resolve` says what each tag stands for."""
-    builder = _Builder(file, resolve, max_nodes)
+    builder = _Builder(text, file, resolve, max_nodes)
     try:
         parser = yaml.CSafeLoader(text)
         while (event := parser.get_event()) is not None:
@@ -120,9 +120,12 @@ class _Open:
 
 
 class _Builder:
-    def __init__(self, file: str, resolve: Callable[[Tag], Subtree], max_nodes: int) -> None:
+    def __init__(
+        self, text: str, file: str, resolve: Callable[[Tag], Subtree], max_nodes: int
+    ) -> None:
         self.root: Subtree | None = None
         self.duplicates: list[DuplicateKey] = []
+        self._text = text.removeprefix("\ufeff")
         self._file = file
         self._resolve = resolve
         self._nodes_left = self._max_nodes = max_nodes
@@ -176,6 +179,9 @@ class _Builder:
                 value = self._construct(event.tag, value)
             elif event.implicit[0] and value[:1] in Resolver.yaml_implicit_resolvers:
                 value = self._plain(value)
+            if event.end_mark.line >= self._line and type(value) is str:
+                value = self._mark(Passage(value), self._line)
+                value.source = self._text[event.start_mark.index : event.end_mark.index]
             self._spend(size, 0)
             self._add(value, size, 0)
             if event.anchor is None:

@@ -54,7 +54,7 @@ class Configs:
         vol.Optional("path", default="", description="e.g. views/0/cards/2"): Text(),
         vol.Optional("expand", default=False, description="Fill in its blueprint"): Boolean(),
     },
-    example={"item": ["dashboard:lovelace"]},
+    example={"item": ["automation.porch_light_on_motion"]},
     roomy_with=("path", "expand"),
 )
 async def get_config(home: Home, *, item: list[str], path: str, expand: bool) -> Configs:
