@@ -34,7 +34,7 @@ conditions:
 actions:
   - action: light.turn_on
     target: {area_id: study}
-    data: {brightnes: 3, transition: fast, effect: "{{ x }}", flash: "{{ x }}"}
+    data: {brightnes: 3, transition: fast, effect: "{{ this }}", flash: "{{ this }}"}
   - service: light.turn_of
   - action: light.turn_on
     target: {entity_id: sensor.heat}

@@ -36,7 +36,9 @@ async def async_mention_findings(
     missing = [_thing(one) for one, fault in faults.items() if fault == MISSING and not one.secret]
     near = await async_suggestions(index, set(missing[: 2 * FAULTS_SHOWN]))
     for thing in list(dict.fromkeys(missing))[:_MOST_SLIPS]:
-        if thing.kind is Kind.ENTITY and thing not in near:
+        if thing.kind is not Kind.ENTITY and input_of(index.home, thing.id).state != MISSING:
+            near[thing] = f"entity_id: {thing.id}"
+        elif thing.kind is Kind.ENTITY and thing not in near:
             near[thing] = await async_near_entity(index.home, thing.id) or ""
     return [
         [_finding(one, faults[one], near.get(_thing(one))) for one in some if one in faults]

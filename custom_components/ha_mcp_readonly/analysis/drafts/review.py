@@ -26,7 +26,7 @@ from .conditions import ConditionTester
 from .effects import async_aim, async_call_findings
 from .findings import Finding, Grade
 from .mentions import async_mention_findings
-from .pieces import Piece
+from .pieces import PLATFORMS, Piece
 from .report import (
     FAULTS_SHOWN,
     ConditionRow,
@@ -38,10 +38,16 @@ from .report import (
     place_in,
     report_of,
 )
+from .slips import step_slips, template_slips
 from .structure import async_structure, steps_of
 from .templates import async_known_variables, template_findings, templates_in
 from .values import scene_values, step_values, template_values
 
+# Platforms that compute from other entities, and whose schemas read nothing.
+_PURE = (
+    *("history_stats", "statistics", "min_max", "derivative", "integration", "threshold", "tod"),
+    *("trend", "filter", "group", "bayesian", "generic_thermostat", "time_date"),
+)
 _ROWS_SHOWN = 30
 _ENTITIES_SHOWN = 12
 _HOLDS = {True: "holds", False: "does not hold", None: "cannot tell"}
@@ -136,7 +142,18 @@ class _Review:
             case.findings += await self._async_section(case, piece)
             return
         case.findings += await async_structure(self._home, piece, {})
-        case.findings += template_findings(self._home, case.templates, self._outcomes)
+        slips = []
+        if self._origin is not Origin.CONFIGURATION:
+            slips = await asyncio.to_thread(
+                list, template_slips(piece, case.templates, self._outcomes)
+            )
+        # A slip says why a template fails, which is of more use than how.
+        explained = {slip.path for slip in slips if slip.grade is Grade.BROKEN}
+        failures = template_findings(self._home, case.templates, self._outcomes)
+        case.findings += [
+            one for one in failures if one.grade is not Grade.DOUBTFUL or one.path not in explained
+        ]
+        case.findings += slips
         if self._origin is Origin.CONFIGURATION:
             return
         steps = [step async for batch in slices(steps_of(piece)) for _, step in batch]
@@ -154,7 +171,12 @@ class _Review:
             await self._async_test_conditions(case, piece, steps)
 
     async def _async_section(self, case: _Case, piece: Piece) -> list[Finding]:
-        if self._is_draft and piece.domain not in HELPER_DOMAINS:
+        platform = as_mapping(piece.node).get("platform") if piece.domain in PLATFORMS else None
+        if platform == "template":
+            # Its schema still passes, and it is dropped at set-up.
+            problem = "`platform: template` is no longer supported: write it under `template:`"
+            return [Finding(Grade.BROKEN, ("platform",), problem)]
+        if self._is_draft and piece.domain not in HELPER_DOMAINS and platform not in _PURE:
             # An integration's validator may read files or more. That is for the user's own text.
             problem = f"the schema of {piece.domain} is applied only to saved files: send `path`"
             unchecked = Finding(Grade.UNCHECKED, (), problem)
@@ -168,7 +190,7 @@ class _Review:
     async def _async_check_step(self, case: _Case, piece: Piece, step: Step) -> None:
         if step.switched_off:
             return
-        case.findings += step_values(self._home, step)
+        case.findings += [*step_values(self._home, step), *step_slips(step)]
         if step.path in case.refused_steps:
             return
         case.findings += await async_call_findings(self._home, step)

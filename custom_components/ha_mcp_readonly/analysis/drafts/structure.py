@@ -5,6 +5,7 @@ for the steps inside it, finds every fault at once and keeps each turn on the ev
 """
 
 from collections.abc import Iterable, Iterator, Mapping
+from difflib import get_close_matches
 from typing import Any
 
 from homeassistant.helpers import config_validation as cv
@@ -31,6 +32,18 @@ _STUBS = {
     Section.CONDITION: {"condition": "and", "conditions": []},
     Section.ACTION: {"delay": 0},
 }
+_CARDS = """alarm-panel area button calendar clock conditional entities entity entity-filter gauge
+glance grid heading history-graph horizontal-stack humidifier iframe light logbook map markdown
+media-control picture picture-elements picture-entity picture-glance plant-status sensor statistic
+statistics-graph thermostat tile todo-list vertical-stack weather-forecast"""
+_CUSTOM_CARDS = (
+    "mushroom-",
+    "auto-entities",
+    "mini-graph-",
+    "button-card",
+    "apexcharts-",
+    "bubble-",
+)
 
 # A list of steps, or a lone one, with its path.
 type Block = tuple[Section, Any, KeyPath]
@@ -51,7 +64,7 @@ async def async_structure(home: Home, piece: Piece, faulty: Mapping[str, Outcome
     if is_unresolved(piece.node):
         return [Finding(Grade.UNCHECKED, (), f"what {piece.node} holds is not known here")]
     if piece.shape is Shape.DASHBOARD:
-        return list(_cards_without_type(piece.node))
+        return [*_misspelt_type(piece.node, ()), *_cards_without_type(piece.node)]
     if piece.shape is Shape.INTEGRATION:
         return await _async_section(home, piece, faulty)
     remarks = [] if piece.key is None else await async_validate_script_key(home, piece.key)
@@ -148,4 +161,16 @@ def _cards_without_type(node: Any, path: KeyPath = ()) -> Iterator[Finding]:
         is_card = key == "card" or path[-1:] == ("cards",)
         if is_card and not is_unresolved(child) and "type" not in as_mapping(child):
             yield Finding(Grade.BROKEN, (*path, key), "a card needs a `type`")
+        elif is_card:
+            yield from _misspelt_type(child, (*path, key))
         yield from _cards_without_type(child, (*path, key))
+
+
+def _misspelt_type(card: Any, path: KeyPath) -> Iterator[Finding]:
+    """The frontend gains cards with each release, so only a near miss is remarked on."""
+    name, known = str(as_mapping(card).get("type", "")), _CARDS.split()
+    if name.startswith(_CUSTOM_CARDS):
+        yield Finding(Grade.BROKEN, (*path, "type"), "a custom card's type starts with `custom:`")
+    elif name not in known and (near := get_close_matches(name, known, 2, 0.8)):
+        problem = f"its type is not a known card's; did you mean {' or '.join(near)}?"
+        yield Finding(Grade.DOUBTFUL, (*path, "type"), problem)

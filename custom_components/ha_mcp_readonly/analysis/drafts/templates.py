@@ -17,6 +17,7 @@ from .pieces import Piece
 # Home Assistant shows these texts as they are, unless they are an action's data.
 _PROSE_KEYS = frozenset({"alias", "description", "note", "example", "fields", "metadata"})
 _DATA_KEYS = frozenset({"data", "data_template", "variables", "event_data", "attributes"})
+_JINJA_CARDS = ("markdown", "custom:mushroom-template-", "custom:mushroom-title-")
 _MOST_VARIABLES = 40
 
 
@@ -87,9 +88,9 @@ def _in_tree(node: Any, path: KeyPath, *, is_data: bool) -> Iterator[tuple[KeyPa
 
 
 def _in_cards(node: Any, path: KeyPath) -> Iterator[tuple[KeyPath, str]]:
-    """Of the built-in cards only Markdown renders Jinja, and custom ones have other languages."""
+    """Only some cards are known to render Jinja: custom ones may have other languages."""
     card = as_mapping(node)
-    if card.get("type") == "markdown" and is_template(card.get("content")):
-        yield (*path, "content"), card["content"]
+    if str(card.get("type")).startswith(_JINJA_CARDS):
+        yield from (((*path, key), text) for key, text in card.items() if is_template(text))
     for key, child in children(node):
         yield from _in_cards(child, (*path, key))

@@ -1,13 +1,15 @@
-"""States that a draft waits for, tests or sets, but that the entity never takes."""
+"""States, attributes and values that a draft relies on, but that the entity never has."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
 from typing import Any
 
 from ...answers.wording import some
 from ...sources.config.tree import KeyPath, Tag, as_list, as_mapping
 from ...sources.home import Home
 from ...sources.matching import near_names
+from ...sources.templates.inputs import attributes_of
 from ...sources.templates.possible_states import possible_states
 from ...sources.validation.defusing import is_template
 from ..references.steps import Section, Step
@@ -25,18 +27,69 @@ _COMPARISON = re.compile(
     r"""\bis_state\(\s*['"](\w+\.\w+)['"]\s*,\s*['"]([^'"\\]*)['"]\s*\)"""
     r"""|\bstates\(\s*['"](\w+\.\w+)['"]\s*\)\s*[=!]=\s*['"]([^'"\\]*)['"](?=\s*(?:[)}%]|and|or|else))"""
 )
+_ATTRIBUTE = re.compile(r"""state_attr\(\s*['"](\w+\.\w+)['"]\s*,\s*['"](\w+)['"]""")
+_BOUND = re.compile(r"[<>]=? ?-?\d")
+# By an action's domain and field: the attributes that hold its bounds, or its choices.
+_RANGES = {
+    ("input_number", "value"): ("min", "max"),
+    ("number", "value"): ("min", "max"),
+    ("climate", "temperature"): ("min_temp", "max_temp"),
+    ("water_heater", "temperature"): ("min_temp", "max_temp"),
+}
+_CHOICES = {
+    ("climate", "preset_mode"): "preset_modes",
+    ("climate", "fan_mode"): "fan_modes",
+    ("climate", "swing_mode"): "swing_modes",
+    ("fan", "preset_mode"): "preset_modes",
+    ("humidifier", "mode"): "available_modes",
+}
 _STATES_SHOWN = 10
 
 
 def step_values(home: Home, step: Step) -> Iterator[Finding]:
     """Check a state trigger, a state condition, or an action that sets an option."""
     config = {**step.config, **as_mapping(step.config.get("options"))}
-    if step.type == "state" and "attribute" not in config:
+    ids = _ids(config.get("entity_id"))
+    if step.type in ("state", "numeric_state") and "attribute" in config:
+        for entity_id in ids:
+            yield from _absent(home, entity_id, config["attribute"], (*step.path, "attribute"))
+    elif step.type == "state":
         for key in _STATE_KEYS.get(step.section, ()):
-            yield from _never(home, config.get("entity_id"), config.get(key), (*step.path, key))
-    elif field := _SETTERS.get(step.action or ""):
-        value = as_mapping(config.get("data")).get(field)
-        yield from _never(home, step.target.get("entity_id"), value, (*step.path, "data", field))
+            yield from _never(home, ids, config.get(key), (*step.path, key))
+            yield from _not_a_state(ids, config.get(key), (*step.path, key))
+    elif step.type == "numeric_state" and "value_template" not in config:
+        for entity_id in ids:
+            states = possible_states(home, entity_id)
+            if states and not any(char.isdigit() for char in "".join(states)):
+                problem = f"the state of {entity_id} is no number: name an `attribute`"
+                yield Finding(Grade.BROKEN, step.path, problem)
+    elif step.action:
+        yield from _call_values(home, step.action, step)
+
+
+def _call_values(home: Home, action: str, step: Step) -> Iterator[Finding]:
+    ids = _ids(step.target.get("entity_id"))
+    for field, value in as_mapping(step.config.get("data")).items():
+        path, key = (*step.path, "data", field), (action.partition(".")[0], field)
+        if field == _SETTERS.get(action):
+            yield from _never(home, ids, value, path)
+        for entity_id in ids if key in _RANGES or key in _CHOICES else ():
+            if takes := _takes_only(attributes_of(home, entity_id), key, value):
+                yield Finding(Grade.BROKEN, path, f"{entity_id} takes only {takes}")
+
+
+def _takes_only(attributes: Mapping[str, Any], key: tuple[str, str], value: Any) -> str | None:
+    """Say what an entity takes in a field, if that is known and the value is something else."""
+    if key in _CHOICES:
+        choices = [str(one) for one in as_list(attributes.get(_CHOICES[key]))]
+        is_other = _is_literal(value) and value not in choices
+        return some(choices, _STATES_SHOWN) if is_other and choices else None
+    low, high = map(attributes.get, _RANGES[key])
+    if isinstance(low, int | float) and isinstance(high, int | float):
+        return (
+            f"{low} to {high}" if type(value) in (int, float) and not low <= value <= high else None
+        )
+    return None
 
 
 def scene_values(home: Home, scene: Any) -> Iterator[Finding]:
@@ -45,7 +98,7 @@ def scene_values(home: Home, scene: Any) -> Iterator[Finding]:
         state = wanted.get("state") if isinstance(wanted, dict) else wanted
         if isinstance(state, bool):
             state = "on" if state else "off"
-        yield from _never(home, entity_id, state, ("entities", entity_id))
+        yield from _never(home, _ids(entity_id), state, ("entities", entity_id))
 
 
 def template_values(home: Home, path: KeyPath, template: str) -> Iterator[Finding]:
@@ -53,19 +106,55 @@ def template_values(home: Home, path: KeyPath, template: str) -> Iterator[Findin
     for match in _COMPARISON.finditer(template):
         entity_id, value = (match[1], match[2]) if match[1] else (match[3], match[4])
         if value not in ("", "none", "None"):  # Common, harmless guards.
-            yield from _never(home, entity_id, value, path)
+            yield from _never(home, _ids(entity_id), value, path)
+            yield from _not_a_state(_ids(entity_id), value, path)
+    for entity_id, attribute in dict.fromkeys(_ATTRIBUTE.findall(template)):
+        yield from _absent(home, entity_id, attribute, path)
 
 
-def _never(home: Home, entity_ids: Any, values: Any, path: KeyPath) -> Iterator[Finding]:
-    ids = [one.strip().lower() for each in as_list(entity_ids) for one in str(each).split(",")]
+def _ids(written: Any) -> list[str]:
+    return [one.strip().lower() for each in as_list(written) for one in str(each).split(",")]
+
+
+def _is_literal(value: Any) -> bool:
+    return isinstance(value, str) and not isinstance(value, Tag) and not is_template(value)
+
+
+def _absent(home: Home, entity_id: str, attribute: Any, path: KeyPath) -> Iterator[Finding]:
+    """Attributes come and go with the state, so only what looks like a misspelling is named."""
+    names = list(attributes_of(home, entity_id))
+    if _is_literal(attribute) and attribute not in names:
+        longer = [name for name in names if name.lower().startswith(attribute.lower())]
+        if near := longer or get_close_matches(attribute, names, 1, 0.85):
+            problem = f"{entity_id} has no attribute {attribute!r} now; did you mean {near[0]!r}?"
+            yield Finding(Grade.DOUBTFUL, path, problem)
+
+
+def _not_a_state(ids: list[str], values: Any, path: KeyPath) -> Iterator[Finding]:
+    """Check the values given for entities whose states are open-ended."""
+    is_person = bool(ids) and all(one.startswith("person.") for one in ids)
+    for value in filter(lambda one: isinstance(one, str), as_list(values)):
+        if is_template(value):
+            yield Finding(
+                Grade.BROKEN,
+                path,
+                "a template is not rendered here: use a template trigger or condition",
+            )
+        elif _BOUND.match(value):
+            yield Finding(Grade.DOUBTFUL, path, "this is matched as text: use numeric_state")
+        elif is_person and value != "home" and value.lower() in ("home", "away", "not home"):
+            problem = "a person is 'home', 'not_home', or in another zone by that zone's name"
+            yield Finding(Grade.DOUBTFUL, path, problem)
+
+
+def _never(home: Home, ids: list[str], values: Any, path: KeyPath) -> Iterator[Finding]:
     possible = [possible_states(home, entity_id) for entity_id in ids]
     if not possible or None in possible:
         return
     # With several entities a value may be meant for just one of them.
     states = list(dict.fromkeys(state for each in possible for state in each or ()))
     for value in as_list(values):
-        is_literal = isinstance(value, str) and not isinstance(value, Tag)
-        if not is_literal or is_template(value) or _HELPER.fullmatch(value) or value in states:
+        if not _is_literal(value) or _HELPER.fullmatch(value) or value in states:
             continue
         near = [one for one in states if one.lower() == value.lower()] or near_names(value, states)
         own = [state for state in states if state not in ("unavailable", "unknown")]

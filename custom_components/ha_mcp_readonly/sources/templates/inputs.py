@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from homeassistant.const import STATE_UNAVAILABLE, STATE_UNKNOWN
 from homeassistant.helpers import entity_registry as er
@@ -32,6 +33,14 @@ def input_of(home: Home, entity_id: str) -> Input:
         return Input(entity_id, "disabled" if entry and entry.disabled else MISSING, is_sound=False)
     value = home.scope.mask(home.redact.state(state.entity_id, state.state))
     return Input(entity_id, value, is_sound=value not in (STATE_UNAVAILABLE, STATE_UNKNOWN))
+
+
+def attributes_of(home: Home, entity_id: str) -> dict[str, Any]:
+    """Return an entity's attributes, redacted; none if it is missing or out of sight."""
+    state = home.hass.states.get(entity_id)
+    if state is None or not home.can_see(state.entity_id):
+        return {}
+    return home.redact.attributes(state.entity_id, state.attributes)
 
 
 def redacted_parts(home: Home, entity_id: str) -> list[str]:

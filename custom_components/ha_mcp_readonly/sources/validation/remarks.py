@@ -62,9 +62,18 @@ def refusals(home: Home, node: Any, error: Exception, skip: KeyPath = ()) -> Ite
                 _ENUM_MEMBER.sub(r"\1", message).replace(STAND_IN, "a template")
                 or type(single).__name__
             )
-            if is_template(value) and "template" not in message:
-                message += "; a template is not allowed here"
+            message += _likely_cause(message, value)
             yield Remark(Weight.REFUSED, discreet(home, message, value, path), path)
+
+
+def _likely_cause(message: str, value: object) -> str:
+    if is_template(value) and "template" not in message:
+        return "; a template is not allowed here"
+    if isinstance(value, bool) and "expected str" in message:
+        return "; quote it, as YAML reads a bare on, off, yes or no as a boolean"
+    if type(value) is int and ("HH:MM" in message or "Invalid time" in message):
+        return "; quote it, as YAML reads a bare time as a number"
+    return ""
 
 
 def descend(node: Any, path: KeyPath) -> tuple[KeyPath, Any]:
