@@ -3,7 +3,7 @@
 import pytest
 
 from custom_components.ha_mcp_readonly.privacy import shapes
-from custom_components.ha_mcp_readonly.privacy.pieces import PIECE
+from custom_components.ha_mcp_readonly.privacy.pieces import PIECE, in_pieces
 from custom_components.ha_mcp_readonly.privacy.redactor import Redactor
 from tests.privacy.samples import CANARY, FILES, ORDINARY_FILES
 
@@ -56,3 +56,9 @@ def test_a_very_long_line_is_taken_in_pieces_and_no_credential_is_cut(monkeypatc
 
     assert Redactor().file_text(text, "a.js") == text.replace(f"open {CANARY}, now", "[redacted]")
     assert max(sizes) < 4 * PIECE < len(text) / 2
+
+
+def test_a_very_long_word_is_taken_in_pieces_too():
+    text, sizes = "QUJD" * 4 * PIECE, []
+    assert in_pieces(text, lambda piece: sizes.append(len(piece)) or piece) == text
+    assert max(sizes) < 4 * PIECE

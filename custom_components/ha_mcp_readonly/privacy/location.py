@@ -29,6 +29,8 @@ _NAMED = re.compile(
     rf"(?i)(?<![a-z])(?:latitude|longitude|lat|lon|lng|long)['\"]?[ :=]{{1,4}}['\"]?({_NUMBER})"
 )
 _PAIR = re.compile(rf"(?<![\w.:])({_NUMBER})(?:, ?|%2C)({_NUMBER})(?!\w|\.\d)")
+# Weather services make ids and titles of a position: `home_52.373104-4.892215_hourly`.
+_JOINED = re.compile(r"(?<![\d.:])(\d{1,3}\.\d++)[-_]-?(\d{1,3}\.\d++)(?!\.\d)")
 _PLACE_WORD = re.compile(r"(?i)gps|locat|coord|position|maps|geo|origin|destination|latl|zone")
 _PRECISE = re.compile(r"-?\d+\.\d{3,}")
 
@@ -40,6 +42,7 @@ def mask(text: str, versions: Container[str] = ()) -> str:
             text = mask_spans(text, _ipv4(text, versions))
         if _DECIMAL_HINT.search(text):
             text = _PAIR.sub(_round_pair, _NAMED.sub(_round_named, text))
+            text = _JOINED.sub(_round_joined, text)
     if ":" in text and _IPV6_HINT.search(text):
         text = mask_spans(text, _ipv6(text))
     return text
@@ -99,12 +102,20 @@ def _round_named(match: re.Match[str]) -> str:
 
 def _round_pair(match: re.Match[str]) -> str:
     """Round two numbers if they are a position, and not a colour or two readings."""
-    first, second = abs(float(match[1])), abs(float(match[2]))
-    if max(first, second) > 180 or max(first, second) < 1:
-        return match[0]
     before = match.string[max(0, match.start() - 40) : match.start()]
     decimals = [len(number.partition(".")[2]) for number in match.groups()]
     # A receiver gives five to eight decimals; a division gives fifteen.
-    if not (_PLACE_WORD.search(before) or (min(decimals) >= 4 and 5 <= max(decimals) <= 8)):
+    is_position = _PLACE_WORD.search(before) or (min(decimals) >= 4 and 5 <= max(decimals) <= 8)
+    return _round_both(match) if is_position else match[0]
+
+
+def _round_joined(match: re.Match[str]) -> str:
+    """Round two joined numbers, unless they are as short as those of a range or a version."""
+    decimals = [len(number.partition(".")[2]) for number in match.groups()]
+    return _round_both(match) if min(decimals) >= 3 or max(decimals) >= 5 else match[0]
+
+
+def _round_both(match: re.Match[str]) -> str:
+    if not 1 <= max(abs(float(number)) for number in match.groups()) <= 180:
         return match[0]
     return _rounded(match[1]) + match.string[match.end(1) : match.start(2)] + _rounded(match[2])

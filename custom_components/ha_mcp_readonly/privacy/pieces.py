@@ -47,10 +47,11 @@ def _parts(text: str, redact: Callable[[str], str]) -> Iterator[str]:
 def _harmless_cut(text: str, near: int, redact: Callable[[str], str]) -> int | None:
     """Find a gap whose two sides are redacted apart just as they are together."""
     step = PIECE // _TRIES
-    for start in range(near, near + PIECE - _CONTEXT, step):
-        if gap := _GAP.search(text, start, start + step):
-            cut = gap.end()
-            before, after = text[cut - _CONTEXT : cut], text[cut : cut + _CONTEXT]
-            if redact(before) + redact(after) == redact(before + after):
-                return cut
+    starts = range(near, near + PIECE - _CONTEXT, step)
+    gaps = [gap.end() for start in starts if (gap := _GAP.search(text, start, start + step))]
+    # So long a word is data, such as an image, and no credential.
+    for cut in gaps or [near + PIECE // 2]:
+        before, after = text[cut - _CONTEXT : cut], text[cut : cut + _CONTEXT]
+        if redact(before) + redact(after) == redact(before + after):
+            return cut
     return None

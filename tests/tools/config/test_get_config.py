@@ -341,7 +341,7 @@ async def test_a_blueprint_cannot_move_a_credential_under_a_harmless_key(hass, a
 
     for edit in ({}, {"blueprints/automation/arm.yaml": "blueprint: {name: Edited}"}):
         write(hass, edit)
-        text = await ask("get_config", item="Arm", expand=True)
+        text = await ask("get_config", item="automation.arm", expand=True)
         assert "digits: !input alarm_code\n  where: hall" in text
 
 

@@ -37,6 +37,7 @@ WRONG = {
     says("{{ is_state('light.desk', true) }}"): "needs a quoted value",
     says("{{ states(sensor.heat) }}"): "sensor.heat needs quotes",
     says("{{ state('sensor.heat') }}"): "no function state; did you mean states?",
+    says("{{ states('sensor.{{ level }}') }}"): "braces within a template",
     says("{{ levle }}"): "nothing sets the variable levle; did you mean level?",
     says("{{ state_attr('light.desk', 'brightnes') }}"): "did you mean 'brightness'?",
     sets("{value: 72}"): "input_number.heat takes only 5.0 to 30.0",

@@ -28,7 +28,12 @@ _COMMENT = r"\{#(?:[^#]|#(?!\}))*+(?:#\})?"
 _CODE = r"(?s)\{[{%].*?(?:[}%]\}|$)"
 _QUOTED = r"""'[^']*+'|"[^"]*+\""""
 _LOOKUP = r"\b(?:states|is_state|state_attr|is_state_attr|has_value)\(\s*([a-z_]+\.\w+)\s*[,)]"
-_AS_TEXT = (
+_SLIPS = (
+    (
+        r"""\b(?:states|is_state|state_attr|has_value)\(\s*['"][\w.]*\{\{""",
+        Grade.BROKEN,
+        "braces within a template are plain text: write the bare variable, or join with ~",
+    ),
     (
         rf"{_OPERAND}{_STATE}\s*(?:[<>]=?|[=!]=)\s*{_NUMBER}{_ENDS}",
         Grade.BROKEN,
@@ -54,7 +59,7 @@ def template_slips(
     known = _GIVEN | set(_variables(piece.node))
     for path, source in templates:
         code = " ".join(re.findall(_CODE, re.sub(_COMMENT, "", source)))
-        for pattern, grade, problem in _AS_TEXT:
+        for pattern, grade, problem in _SLIPS:
             if re.search(pattern, code):
                 yield Finding(grade, path, problem)
         outcome = outcomes.get(source)
