@@ -1,5 +1,8 @@
 """The explaining tools on a real Home Assistant, through a real MCP client."""
 
+from devtools.api import wait_for
+from devtools.client import call_tool
+
 
 async def first_line(call, tool, **arguments):
     answer = await call(tool, **arguments)
@@ -70,3 +73,35 @@ async def test_outage_is_traced_to_its_integration(call):
     verdict = await first_line(call, "diagnose_entity", entity_id="switch.garden_sprinkler")
     assert "its integration demo_garden" in verdict
     assert "setup_retry" in verdict
+
+
+async def test_restart_ends_a_count_and_is_told_from_an_edit(private_ha):
+    home = await private_ha()
+    path, motion = "/api/config/automation/config/slow", "input_boolean.vacation_mode"
+    trigger = {"trigger": "state", "entity_id": motion, "to": "on", "for": 300}
+    config = {"alias": "Slow", "triggers": [trigger], "actions": []}
+
+    async def verdict(**arguments):
+        answer = await call_tool(home, "diagnose_automation", automation="slow", **arguments)
+        return answer.text.partition("\n")[0]
+
+    async def save(**changes):
+        async def is_loaded():
+            states = await home.rest("GET", "/api/states")
+            return any(each["attributes"].get("friendly_name") == saved["alias"] for each in states)
+
+        await home.rest("POST", path, saved := config | changes)
+        await wait_for(is_loaded, "the automation")
+
+    waiting = {"triggers": [trigger | {"for": 0}], "actions": [{"delay": 300}]}
+    await home.rest("POST", f"{path}_too", waiting | {"alias": "Waiting"})
+    await save()
+    await home.action("input_boolean.turn_on", entity_id=motion)
+    turned_on = (await home.state(motion))["last_changed"]
+    await home.restart()
+    assert (await verdict()).endswith("of the 5m it needs, because HA stopped.")
+    cut_off = await call_tool(home, "diagnose_automation", automation="Waiting")
+    assert "by Home Assistant stopping." in cut_off.text
+
+    await save(alias="Slower")
+    assert "it has been edited since" in await verdict(at=turned_on)

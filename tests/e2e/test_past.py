@@ -106,3 +106,12 @@ async def test_a_camera_gives_a_picture_only_once_switched_on(ha):
 
     (image,) = (part for part in answer.result.content if part.type == "image")
     assert Image.open(BytesIO(base64.b64decode(image.data))).size == (320, 180)
+
+
+async def test_own_entities_are_no_news_unless_asked_for(call):
+    for tool in ("get_logbook", "get_changes"):
+        answer = await call(tool, limit=200)
+        assert "light.hall" in answer.text
+        assert ".read_only_mcp_" not in answer.text
+    own = "sensor.read_only_mcp_last_request"
+    assert f"| {own} |" in (await call("get_logbook", entity_id=own)).text

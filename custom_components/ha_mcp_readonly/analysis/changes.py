@@ -3,7 +3,7 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from itertools import pairwise
 from typing import Any
@@ -21,12 +21,13 @@ from ..sources.edits import (
     async_registry_edits,
     updated_since,
 )
+from ..sources.entities import find_card, state_text
 from ..sources.home import Home
 from ..sources.pacing import slices
 from ..sources.recorder.activity import async_activity
 from ..sources.recorder.events import Notification, async_notifications
 from ..sources.recorder.runs import async_run_periods, async_starts
-from ..sources.recorder.subjects import kept_days
+from ..sources.recorder.subjects import kept_days, own_entity_ids
 from ..sources.recorder.updates import async_updates
 from ..sources.traces import Outcome, async_runs
 from .history.availability import Availability, async_availability_changes
@@ -72,6 +73,7 @@ class Busy:
     entity_id: Bare[str]
     changes: int
     updates: int
+    now: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -113,8 +115,15 @@ async def async_changes(home: Home, window: Window, limit: int = 10, offset: int
     pages: dict[str, Any] = {
         name: Page.of(rows, limit, offset) for name, rows in parts.items() if rows
     }
+    if busiest := pages.get("busiest"):
+        pages["busiest"] = replace(busiest, items=[_with_state(home, e) for e in busiest.items])
     nothing = [name.replace("_", " ") for name, rows in parts.items() if not rows]
     return Changes(window=window, nothing=nothing, notes=notes, **pages)
+
+
+def _with_state(home: Home, busy: Busy) -> Busy:
+    card = find_card(home, busy.entity_id)
+    return replace(busy, now=state_text(home, card)) if card else busy
 
 
 async def _async_restarts(home: Home, window: Window, notes: list[str]) -> _Parts:
@@ -157,7 +166,8 @@ async def _async_states(home: Home, window: Window, notes: list[str]) -> _Parts:
     if activity.window != window:
         since = format_time(activity.window.start)
         notes.append(f"Too many rows: drop-outs and the busiest are counted from {since}.")
-    found = await async_availability_changes(home, window.start, activity)
+    own = own_entity_ids(home)
+    found = await async_availability_changes(home, window.start, activity, own)
     if found.unrecorded:
         names = some(found.unrecorded, 3)
         notes.append(f"Unavailable but not recorded, so since when is unknown: {names}.")
@@ -169,19 +179,19 @@ async def _async_states(home: Home, window: Window, notes: list[str]) -> _Parts:
             Busy(each.entity_id, each.changes, each.rows)
             async for batch in slices(activity.entities)
             for each in batch
-            if each.changes or each.rows > _UPDATES_AT_A_START
+            if (each.changes or each.rows > _UPDATES_AT_A_START) and each.entity_id not in own
         ],
     }
 
 
 async def _async_edits(home: Home, window: Window, _notes: list[str]) -> _Parts:
     files = await async_file_edits(home, window.start)
-    entries = await async_registry_edits(home, window.start)
+    entries, own = await async_registry_edits(home, window.start), own_entity_ids(home)
 
     def ordered() -> _Parts:
         # Files first: people save those, where integrations touch the registries by themselves.
         edits = [e for part in (files, entries) for e in sorted(part, key=lambda e: e.at)[::-1]]
-        return {act.value: [edit for edit in edits if edit.act is act] for act in Act}
+        return {act.value: [e for e in edits if e.act is act and e.name not in own] for act in Act}
 
     return await asyncio.to_thread(ordered)
 

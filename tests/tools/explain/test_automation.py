@@ -170,6 +170,25 @@ async def test_id_that_says_nothing_gets_its_name(stage, hass):
     assert "wanted switch.0x54ef (Holiday switch) to be on" in await stage.diagnose()
 
 
+@pytest.mark.parametrize(
+    ("automation", "verdict"),
+    [
+        (porch(when=[GUESTS]), "did not run at 21:04:00: its condition wanted"),
+        (porch({**MOTION, "for": 600}), "was not triggered: binary_sensor.motion went from off"),
+    ],
+)
+async def test_run_by_hand_does_not_hide_why_it_never_runs_by_itself(stage, automation, verdict):
+    await stage.load(automation)
+    await stage.set("21:04", "binary_sensor.motion", "on")
+    await stage.set("21:05", "binary_sensor.motion", "off")
+    await stage.call("21:20", "automation.trigger", entity_id="automation.porch_light")
+
+    first, second, *_ = (await stage.diagnose()).splitlines()
+
+    assert verdict in first
+    assert second.startswith("Run by hand")
+
+
 async def test_future_time_is_refused(stage):
     await stage.load(porch())
     error = await stage.ask.error("diagnose_automation", automation="porch", at="tomorrow")

@@ -329,6 +329,18 @@ SITUATIONS = {
         [("21:04", "event.button", "2027-01-06T05:04:00.000+00:00")],
         "its state is the time of its latest use.",
     ),
+    "away for not_home": Situation(
+        "never takes that value",
+        porch({"trigger": "state", "entity_id": "person.ann", "to": "Away"}),
+        [("21:04", "person.ann", "home")],
+        "it is spelt not_home.",
+    ),
+    "action for another domain": Situation(
+        "target unavailable",
+        porch(do=[{**LIGHT_ON, "target": {"entity_id": "input_boolean.guest_mode"}}]),
+        MOVES,
+        "light.turn_on does nothing to input_boolean.guest_mode",
+    ),
     "a rough time": Situation("ran", porch(), MOVES, "ran at 21:04:00", at="around 9pm"),
     "a day": Situation("ran", porch(), MOVES_TWICE, "ran at 21:06:00", at="today"),
     "a quiet day": Situation(

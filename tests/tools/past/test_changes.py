@@ -40,7 +40,12 @@ async def test_down_recovered_and_flaky_are_told_apart(recorder_mock, hass, ask)
     back = dt_util.parse_datetime(column(answer, "recovered", "at")[0])
     assert round((dt_util.utcnow() - back).total_seconds() / 3600) == 5
     assert column(answer, "dropped_out_and_came_back", "outages") == [2]
-    assert answer["busiest"]["items"][0] == {"entity_id": "light.flaky", "changes": 4, "updates": 4}
+    assert answer["busiest"]["items"][0] == {
+        "entity_id": "light.flaky",
+        "changes": 4,
+        "updates": 4,
+        "now": "on",
+    }
 
 
 async def test_a_dead_device_is_one_row(recorder_mock, hass, ask, build):

@@ -75,7 +75,7 @@ async def test_a_change_of_attributes_alone_is_no_change(recorder_mock, hass, as
     loft = await history(ask, "fan.loft", **DAY)
 
     assert loft["latest_changes"]["items"] == [
-        {"at": "2025-07-01T10:00:00+02:00", "state": "on", "lasted": 8 * 3600},
+        {"at": "2025-07-01T10:00:00+02:00", "state": "on", "lasted_at_least": 8 * 3600},
         {"at": "2025-07-01T09:00:00+02:00", "state": "off", "lasted": 3600},
     ]
     paged = await history(ask, "fan.loft", limit=1, offset=1, **DAY)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import pairwise
 
-from homeassistant.const import STATE_UNAVAILABLE
+from homeassistant.const import STATE_UNAVAILABLE, Platform
 from homeassistant.core import State, valid_entity_id
 
 from ...sources.config.tree import as_mapping
@@ -19,6 +19,7 @@ from .model import Cause, Explanation, until_now
 # Later than this, setting an entity back is a decision of its own and no fight.
 _SOON = timedelta(seconds=30)
 _MOST_TARGETS = 30
+_SWITCHED = frozenset({*Platform, "automation", "input_boolean", "script"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +34,12 @@ class Call:
         """Tell whether it needs the entity to be there. Reloading a dead one, say, does not."""
         domain = entity_id.partition(".")[0]
         return self.action.startswith((f"{domain}.", "homeassistant.turn_", "homeassistant.toggle"))
+
+    def passes_over(self, entity_id: str) -> bool:
+        """Tell whether it switches one kind of entity and is aimed at another: no error follows."""
+        domain, _, verb = self.action.partition(".")
+        is_switching = verb in ("turn_on", "turn_off", "toggle") and domain in _SWITCHED
+        return is_switching and not entity_id.startswith((f"{domain}.", "group."))
 
     def __str__(self) -> str:
         targets = listing(self.entity_ids, "and")
@@ -69,6 +76,13 @@ async def async_aftermath(home: Home, trace: Trace) -> Explanation | None:
     window = until_now(run.started, (run.finished or run.started) + _SOON)
     tracks = await async_tracks(home, list(first_calls)[:_MOST_TARGETS], window)
     ran = f"ran at {moment(run.started)} and finished"
+    for call in calls_in(trace):
+        if other := next(filter(call.passes_over, call.entity_ids), None):
+            return Explanation(
+                Cause.TARGET_UNAVAILABLE,
+                f"{ran}, but {call.action} does nothing to {other}, which is of another domain",
+                next_step=f"Call homeassistant.{call.action.partition('.')[2]}, which takes any.",
+            )
     for entity_id, track in tracks.items():
         call = first_calls[entity_id]
         state = track.state_at(call.at)

@@ -116,7 +116,7 @@ async def async_explain_automation(
         if r.outcome is not Outcome.NOT_TRIGGERED
     ]
     now = dt_util.utcnow()
-    latest = [run.started for run in runs[:1]]
+    latest = [run.started for run in runs if run.trigger][:1]
     earliest = asked.start - _WIDE_REACH if asked else min([now - LOOK_BACK, *latest])
     edited = await async_last_edit(home, subject.entity_id, earliest)
     gather = partial(_async_gather, home, subject, runs, edited)
@@ -172,20 +172,41 @@ def _distance(asked: Window, start: datetime, end: datetime | None = None) -> ti
 
 async def _async_now(case: _Case) -> Explanation:
     now = case.focus.end
-    latest = max(case.events(), key=_time_of, default=None)
     if case.subject.routine.is_automation and case.record.state_at(now) == STATE_OFF:
         return await _async_switched_off(case, now, "is switched off, and has been")
+    events = sorted(case.events(), key=_time_of, reverse=True)
+    latest = next(iter(events), None)
+    if not (latest and case.logic.triggers and _is_by_hand(latest)):
+        return await _async_since(case, latest)
+    # "It works when I press Run" says nothing of its triggers and conditions.
+    if (tried := await case.async_explain(latest)).cause is not Cause.RAN:
+        return tried
+    triggered = next((each for each in events if not _is_by_hand(each)), None)
+    explanation = await _async_since(case, triggered, is_tried=True)
+    by_hand = f"Run by hand, which skips triggers and as a rule conditions, it {tried.verdict}."
+    return replace(explanation, evidence=(by_hand, *explanation.evidence))
+
+
+def _is_by_hand(event: _Event) -> bool:
+    return not isinstance(event, Attempt) and event.trigger is None
+
+
+async def _async_since(
+    case: _Case, latest: _Event | None, *, is_tried: bool = False
+) -> Explanation:
+    """Explain the last time that it was triggered, or the silence since."""
+    now = case.focus.end
     misses = [m for m in reversed(case.replay.misses) if latest is None or m.at > _time_of(latest)]
     reasons = await case.async_reasons(Window(now, now), misses)
     if latest is None:
         present = case.record.track.present
         last = present and dt_util.parse_datetime(str(present.attributes.get("last_triggered")))
-        if last and last >= case.focus.start:
+        if last and last >= case.focus.start and not is_tried:
             verdict = f"last ran at {moment(last)}; no trace or record of that run is kept"
             return Explanation(Cause.RAN, verdict)
         since = max([case.focus.start, *(span.start for span in case.record.listening()[:1])])
         opening = f"has not run since {moment(last)}" if last else "has never run"
-        silent = _silent(case, opening, reasons)
+        silent = _silent(case, "was not triggered" if is_tried else opening, reasons)
         looked = f"Its triggers were replayed from {moment(since)}; send `at` for an earlier time."
         return silent.adding(looked) if case.subject.routine.is_automation else silent
     explanation = await case.async_explain(latest)

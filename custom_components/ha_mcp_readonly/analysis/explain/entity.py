@@ -79,6 +79,8 @@ async def async_story(home: Home, entity_id: str, asked: Window | None) -> Story
         evidence.append(f"It did not change within {length(REACH)} of {moment(at)}.")
     changes = [each.new for each in updates if each.is_change]
     earlier = [each for each in reversed(changes) if each.last_updated < state.last_updated]
+    # Many entities are unavailable for a moment at each start.
+    lived = [each.new for each in updates if each.is_change and not each.appeared]
     cause = f", caused {by}" if by else f"; the cause is {UNKNOWN}"
     run = chain.first("automation")
     if run and run.at and (into := state.last_updated - run.at) > A_WHILE:
@@ -87,7 +89,7 @@ async def async_story(home: Home, entity_id: str, asked: Window | None) -> Story
         f"{entity_id} {update.in_words(track.unrecorded)} at {moment(state.last_updated)}{cause}.",
         track.onset(end),
         chain,
-        [*evidence, *_unrest([each for each in changes if each.last_updated > end - _RECENT])],
+        [*evidence, *_unrest([each for each in lived if each.last_updated > end - _RECENT])],
         await _async_earlier(home, earlier[:_EARLIER_CHANGES]),
     )
 

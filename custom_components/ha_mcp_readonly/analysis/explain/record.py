@@ -12,7 +12,7 @@ from ...answers.times import Window
 from ...sources.home import Home
 from ...sources.recorder.runs import Start, async_starts
 from ...sources.recorder.timeline import REMOVED, async_timelines
-from ...sources.recorder.uptime import Span, async_uptime
+from ...sources.recorder.uptime import Ending, Span, async_uptime
 from ...sources.tracks import Track, async_tracks
 from .model import SAME_RUN
 
@@ -47,7 +47,7 @@ class Record:
                 start=max(span.start, start),
                 end=min(span.end, end or span.end),
                 opened_by_start_up=span.opened_by_start_up and start <= span.start,
-                closed_by_shutdown=span.closed_by_shutdown and (end is None or end >= span.end),
+                ending=Ending.SWITCHED_OFF if end and end < span.end else span.ending,
             )
             for start, end in _spells_on(self.track)
             for span in self.uptime

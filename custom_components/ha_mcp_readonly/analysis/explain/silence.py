@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from difflib import get_close_matches
 
+from homeassistant.const import STATE_HOME, STATE_NOT_HOME
 from homeassistant.core import State
 
 from ...answers.times import Window
@@ -211,6 +212,8 @@ class Silence:
             return Reason(Cause.IMPOSSIBLE_VALUE, why, remedy)
         closed = self.possible.get(entity_id)
         values = closed or tuple(dict.fromkeys(each.state for each in seen))
+        if entity_id.startswith(("person.", "device_tracker.")):
+            values = (*values, STATE_HOME, STATE_NOT_HOME)
         found = (
             _never_takes(entity_id, side, as_list(trigger.options.get(side)), values, bool(closed))
             for side in ("to", "from")
@@ -272,8 +275,9 @@ def _never_takes(
 
 def _loosely(value: str) -> str | float:
     """Return what a value shares with its look-alikes: "Home" and "home", "21" and "21.0"."""
-    number = as_number(value)
-    return value.strip().casefold().replace(" ", "_") if number is None else number
+    number, word = as_number(value), value.strip().casefold().replace(" ", "_")
+    # The UI shows not_home as "Away".
+    return {"away": STATE_NOT_HOME}.get(word, word) if number is None else number
 
 
 def _misspelt_attribute(attribute: object, track: Track) -> str | None:

@@ -10,6 +10,7 @@ from homeassistant.util import dt as dt_util
 from ...answers.times import Window
 from ...sources.config.tree import as_mapping
 from ...sources.home import Home
+from ...sources.recorder.uptime import Ending, async_uptime
 from ...sources.traces import Outcome, Run, Step, Trace, async_runs, async_trace
 from ..references.steps import Section, steps_in
 from ..replay.parts import parts_of
@@ -17,7 +18,7 @@ from ..replay.wishes import trigger_wish
 from ..replay.words import length, listing, moment, quoted
 from ..traces import config_at
 from .aftermath import async_aftermath, calls_in
-from .model import A_WHILE, Cause, Explanation, sentence
+from .model import A_WHILE, Cause, Explanation, sentence, until_now
 from .silence import async_why_unmet
 from .traced_conditions import async_refusal, has_failed
 from .traced_trigger import with_trigger
@@ -68,7 +69,7 @@ async def _async_outcome(home: Home, trace: Trace, runs: Sequence[Run]) -> Expla
         case Outcome.ALREADY_RUNNING | Outcome.TOO_MANY_RUNS:
             explanation = await _async_skipped(home, trace, runs)
         case _:
-            explanation = _cut_off(trace, runs)
+            explanation = await _async_cut_off(home, trace, runs)
     return explanation
 
 
@@ -249,7 +250,7 @@ async def _async_skipped(home: Home, trace: Trace, runs: Sequence[Run]) -> Expla
     return Explanation(Cause.ALREADY_RUNNING, verdict, evidence, remedy)
 
 
-def _cut_off(trace: Trace, runs: Sequence[Run]) -> Explanation:
+async def _async_cut_off(home: Home, trace: Trace, runs: Sequence[Run]) -> Explanation:
     run = trace.run
     began = f"started at {moment(run.started)} and"
     if run.outcome is Outcome.RECURSION:
@@ -260,10 +261,11 @@ def _cut_off(trace: Trace, runs: Sequence[Run]) -> Explanation:
     is_overtaken = trace.config.get("mode") == "restart" and any(
         run.started < other.started <= run.finished for other in runs
     )
-    by = (
-        "a newer run, as its mode is restart"
-        if is_overtaken
-        else "being switched off, reloaded or shut down"
-    )
+    by, remedy = "a newer run, as its mode is restart", None
+    if not is_overtaken:
+        spans = await async_uptime(home, until_now(run.started, run.finished + A_WHILE))
+        is_stop = any(span.ending is Ending.SHUTDOWN for span in spans)
+        by = "Home Assistant stopping" if is_stop else "being switched off, reloaded or shut down"
+        remedy = "Its later steps never ran. A timer helper with `restore` outlasts a restart."
     verdict = f"{began} was cancelled at {moment(run.finished)}, while {_waiting(trace)}, by {by}"
-    return Explanation(Cause.STOPPED, verdict)
+    return Explanation(Cause.STOPPED, verdict, next_step=remedy)

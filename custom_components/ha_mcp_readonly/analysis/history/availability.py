@@ -1,6 +1,7 @@
 """Which entities went down, recovered, or dropped out and came back since a time."""
 
 from collections import defaultdict
+from collections.abc import Container
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
@@ -38,14 +39,14 @@ class AvailabilityChanges:
 
 
 async def async_availability_changes(
-    home: Home, since: datetime, activity: Activity
+    home: Home, since: datetime, activity: Activity, left_out: Container[str] = ()
 ) -> AvailabilityChanges:
     """Compare the present with the recorded past: a restart makes every live state look new."""
     troubled = {each.entity_id: each for each in activity.entities if each.outages}
     was_available = await async_availability_at(home, since)
     found = AvailabilityChanges()
     async for batch in slices(await async_presences(home, since)):
-        for now in batch:
+        for now in (each for each in batch if each.entity_id not in left_out):
             trouble, before = troubled.get(now.entity_id), was_available.get(now.entity_id)
             at = trouble.last_outage if trouble else None
             if not now.available and (before or trouble):

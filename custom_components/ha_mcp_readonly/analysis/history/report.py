@@ -58,11 +58,12 @@ class Share:
 
 @dataclass(frozen=True, slots=True)
 class Change:
-    """A new state, and how long it lasted within the window."""
+    """A new state, and how long it lasted. The last one may have outlasted the window."""
 
     at: Bare[datetime]
     state: Bare[str]
-    lasted: timedelta
+    lasted: timedelta | None
+    lasted_at_least: timedelta | None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -176,7 +177,8 @@ def _changes(course: Course, limit: int, offset: int) -> Page[Change]:
         Change(
             _at(times[index]),
             _shown(course.states[index]),
-            timedelta(seconds=(course.end if index == last else times[index + 1]) - times[index]),
+            timedelta(seconds=times[index + 1] - times[index]) if index < last else None,
+            timedelta(seconds=course.end - times[index]) if index == last else None,
         )
         for index in range(last, 0, -1)[offset : offset + limit]
     ]

@@ -21,7 +21,7 @@ from ...answers.times import Window
 from ..home import Home
 from ..pacing import slices
 from .database import async_catch_up, async_in_query_thread, async_query, metadata_ids
-from .subjects import in_local_time
+from .subjects import in_local_time, own_entity_ids
 
 # The logbook's own query has no limit, so the window is narrowed to this many rows of each table.
 MAX_ROWS = 30_000
@@ -68,7 +68,13 @@ async def async_logbook(
     processor = EventProcessor(home.hass, event_types, wanted, timestamp=True)
     await async_catch_up(home, None, window.end.timestamp())
     start = await async_query(home, lambda s: _affordable_start(home, s, window, wanted))
-    rows = await async_in_query_thread(home, lambda: processor.get_events(start, window.end)[::-1])
+    left_out = set() if wanted else own_entity_ids(home)
+
+    def read() -> list[dict[str, Any]]:
+        found = reversed(processor.get_events(start, window.end))
+        return [row for row in found if str(row.get("entity_id")) not in left_out]
+
+    rows = await async_in_query_thread(home, read)
     if not home.scope.is_everything:
         rows = [row async for batch in slices(rows) for row in batch if _is_visible(home, row)]
     users = {user.id: user.name for user in await home.hass.auth.async_get_users()}

@@ -6,8 +6,10 @@ from datetime import datetime
 
 from homeassistant.components.recorder.const import ALL_DOMAIN_EXCLUDE_ATTRS
 from homeassistant.const import MATCH_ALL
+from homeassistant.helpers import entity_registry as er
 
 from ...answers.times import format_time
+from ...const import DOMAIN
 from ..entities import find_card
 from ..home import Home
 from ..matching import squash
@@ -75,3 +77,13 @@ def is_paused(home: Home) -> bool:
 def kept_days(home: Home) -> int:
     """Return for how many days the recorder keeps states."""
     return recorder_of(home).keep_days
+
+
+def own_entity_ids(home: Home) -> set[str]:
+    """Return this integration's entities. They follow the asking, so they are no news."""
+    registry = er.async_get(home.hass)
+    return {
+        each.entity_id
+        for entry in home.hass.config_entries.async_entries(DOMAIN)
+        for each in er.async_entries_for_config_entry(registry, entry.entry_id)
+    }

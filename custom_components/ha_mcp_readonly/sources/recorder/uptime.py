@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from enum import StrEnum
 
 from homeassistant.components.recorder.db_schema import Events, EventTypes, States
 from homeassistant.const import EVENT_HOMEASSISTANT_STARTED, EVENT_HOMEASSISTANT_STOP
@@ -15,6 +16,14 @@ from .database import async_query
 from .runs import RunPeriod, async_run_periods
 
 
+class Ending(StrEnum):
+    """Why listening ended, as a clause."""
+
+    SHUTDOWN = "HA stopped"
+    CRASH = "HA crashed"
+    SWITCHED_OFF = "it was switched off or reloaded"
+
+
 @dataclass(frozen=True, slots=True)
 class Span:
     """A stretch of time in which triggers listen without a break."""
@@ -22,7 +31,8 @@ class Span:
     start: datetime
     end: datetime
     opened_by_start_up: bool = False
-    closed_by_shutdown: bool = False
+    ending: Ending | None = None
+    """None if listening went on."""
 
 
 async def async_uptime(home: Home, window: Window) -> list[Span]:
@@ -38,7 +48,9 @@ def _span(session: Session, period: RunPeriod, window: Window) -> Span:
     started = _event_time(session, EVENT_HOMEASSISTANT_STARTED, period)
     stopped = _event_time(session, EVENT_HOMEASSISTANT_STOP, period) if period.end else None
     start, end = started or period.start, stopped or period.end or window.end
+    ending = Ending.SHUTDOWN if stopped else None
     if period.crashed and not stopped:
+        ending = Ending.CRASH
         # The time of a crash is not recorded. The last write is the last sign of life.
         latest = select(func.max(States.last_updated_ts))
         last = session.scalar(latest.where(States.last_updated_ts < end.timestamp()))
@@ -47,7 +59,7 @@ def _span(session: Session, period: RunPeriod, window: Window) -> Span:
         max(start, window.start),
         min(end, window.end),
         opened_by_start_up=started is not None and start >= window.start,
-        closed_by_shutdown=stopped is not None and end <= window.end,
+        ending=ending if end <= window.end else None,
     )
 
 

@@ -11,7 +11,7 @@ from homeassistant.helpers import config_validation as cv
 from homeassistant.util import dt as dt_util
 
 from ....sources.config.tree import as_list
-from ....sources.recorder.uptime import Span
+from ....sources.recorder.uptime import Ending, Span
 from ..parts import Part
 from ..scope import Scope
 from ..values import NO_VALUE, value_of
@@ -117,5 +117,5 @@ def start_or_stop(_world: World, trigger: Part, span: Span, _scope: Scope) -> It
     event = trigger.options["event"]
     if event == "start" and span.opened_by_start_up:
         yield Firing(span.start, trigger, "HA started", {"event": event})
-    if event == "shutdown" and span.closed_by_shutdown:
+    if event == "shutdown" and span.ending is Ending.SHUTDOWN:
         yield Firing(span.end, trigger, "HA stopped", {"event": event})

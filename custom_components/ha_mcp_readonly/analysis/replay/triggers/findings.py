@@ -108,8 +108,8 @@ class Timers:
         """Settle the timers that are left when listening ends."""
         yield from self.expire(span.end)
         for firing, due, _ in self._take(lambda *_: True):
-            if span.closed_by_shutdown:
-                yield _cut(firing, due, span.end, Shortfall.FORGOTTEN, ", because HA stopped")
+            if span.ending:
+                yield _cut(firing, due, span.end, Shortfall.FORGOTTEN, f", because {span.ending}")
             else:
                 why = (
                     f"{firing.cause} at {moment(firing.at)}, and the {length(due - firing.at)}"
