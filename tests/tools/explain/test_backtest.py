@@ -105,3 +105,18 @@ async def test_old_syntax_in_a_fence_gives_the_same_runs(evening_of_motion):
 async def test_draft_that_fires_without_end_is_refused(evening_of_motion):
     draft = {"triggers": [{"trigger": "time_pattern", "seconds": "*"} for _ in range(25)]}
     assert "too much" in await evening_of_motion.ask.error("backtest_automation", yaml=dump(draft))
+
+
+@pytest.mark.parametrize(
+    ("trigger", "why"),
+    [
+        ("state\nentity_id: binary_sensor.moton", "binary_sensor.moton, which does not exist"),
+        ("state\nentity_id: binary_sensor.motion\nto: 'On'", "it is spelt on"),
+        ("numeric_state\nentity_id: sensor.temp\nabove: 30", "never went above 30"),
+    ],
+)
+async def test_draft_that_never_fires_is_told_why(stage, trigger, why):
+    await stage.set("21:04", "binary_sensor.motion", "on")
+    answer = await stage.ask("backtest_automation", yaml=f"trigger: {trigger}")
+    assert answer.startswith("The draft would never have run.")
+    assert why in answer

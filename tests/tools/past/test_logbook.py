@@ -108,3 +108,9 @@ async def test_a_state_that_is_a_time_is_local(hass, ask):
 
     for tool in ("get_logbook", "get_history"):
         assert "| 2025-07-01T12:00:00+02:00" in await ask(tool, entity_id="button.bell")
+
+
+async def test_purged_window_is_not_called_quiet(ask):
+    answer = await ask("get_logbook", start="40d", end="30d")
+    assert "may have been purged" in answer
+    assert "Quiet" not in answer

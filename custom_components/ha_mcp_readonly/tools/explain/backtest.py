@@ -3,7 +3,7 @@
 import asyncio
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Any
 
@@ -13,6 +13,7 @@ from ...analysis.explain.backtest import Moment, Result, differences, moments_of
 from ...analysis.explain.model import Subject, sentence
 from ...analysis.explain.pace import is_single, may_run_longer
 from ...analysis.explain.record import Record, async_last_edit, async_record
+from ...analysis.explain.silence import async_reasons
 from ...analysis.replay.binding import async_bind
 from ...analysis.replay.engine import Logic
 from ...analysis.replay.recorded import Replay, Replayer
@@ -81,7 +82,9 @@ async def backtest_automation(
         notes.append(
             f"The window starts at {moment(window.start)}: HA was down or nothing is kept before."
         )
-    replay = await Replayer(home, read).async_replay(logic, uptime, window.start)
+    replayer = Replayer(home, read)
+    replay = await replayer.async_replay(logic, uptime, window.start)
+    notes += await _async_dead_triggers(home, replayer, logic, replay, window)
     record = await async_record(home, subject.entity_id, window) if subject else None
     if subject and (edited := await async_last_edit(home, subject.entity_id, window.start)):
         notes.append(f"It was edited at {moment(edited)}: real runs before that had other rules.")
@@ -104,6 +107,20 @@ async def _async_what(
     if subject.definition.error or subject.definition.entity_id is None:
         raise BadArgumentError(f"{subject.name} is not loaded; diagnose_automation says why.")
     return subject, subject.routine.config
+
+
+async def _async_dead_triggers(
+    home: Home, replayer: Replayer, logic: Logic, replay: Replay, window: Window
+) -> list[str]:
+    """Say why triggers that never even came close were silent, as with a misspelt id."""
+    live = {id(each.firing.trigger) for each in replay.attempts}
+    live |= {id(each.trigger) for each in replay.misses}
+    silent = replace(logic, triggers=tuple(t for t in logic.triggers if id(t) not in live))
+    end = Window(window.end, window.end)
+    reasons = await async_reasons(
+        home, replayer, silent, replay, focus=window, asked=end, misses=()
+    )
+    return [sentence(each.why) for each in reasons if each.is_telling][:_MOST_MISSES]
 
 
 def _limits(home: Home, logic: Logic, replay: Replay, record: Record | None) -> list[str]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 import voluptuous as vol
+from homeassistant.util import dt as dt_util
 
 from ...answers.records import Bare, Page
 from ...answers.times import Window, format_time
@@ -14,6 +15,7 @@ from ...sources.home import Home
 from ...sources.names import async_resolve_entities
 from ...sources.recorder.database import is_recorded
 from ...sources.recorder.logbook import LogbookEntry, async_logbook, in_logbook
+from ...sources.recorder.subjects import kept_days
 from ..arguments import Text, paging
 from ..times import parse_window
 from ..tool import Access, tool
@@ -63,7 +65,10 @@ async def get_logbook(
             f"Too many rows: read from {format_time(logbook.window.start)}. For the time before, "
             "send that as end."
         )
-    if not logbook.entries.total:
+    days = kept_days(home)
+    if window.start < dt_util.utcnow() - timedelta(days=days):
+        notes.append(f"The recorder keeps {days} days: what is older may have been purged.")
+    elif not logbook.entries.total:
         notes.append("Quiet: the logbook has nothing in this window.")
     return Happenings(window=logbook.window, notes=notes, entries=logbook.entries)
 
