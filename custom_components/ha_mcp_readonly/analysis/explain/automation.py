@@ -1,7 +1,7 @@
 """Why an automation or script ran, failed or never started: from traces, or else by replay."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
 
@@ -11,20 +11,15 @@ from homeassistant.util import dt as dt_util
 from ...answers.times import Window
 from ...sources.config.shown import shown_error
 from ...sources.home import Home
-from ...sources.recorder.runs import Start
 from ...sources.traces import Outcome, Run, async_runs
-from ..replay.binding import async_bind
-from ..replay.engine import Attempt, Logic
-from ..replay.recorded import Replay, Replayer
+from ..replay.engine import Attempt
 from ..replay.triggers.findings import Miss
 from ..replay.words import length, moment
+from .case import Case, Event, async_gather, time_of
 from .causes import async_chain
 from .model import SAME_RUN, Cause, Explanation, Subject, sentence, until_now
-from .pace import least_run_time
-from .record import Record, async_last_edit, async_record, nearest_start
-from .silence import Reason, async_reasons
-from .traced import async_explain_run
-from .untraced import async_explain_start, explain_attempt
+from .record import async_last_edit
+from .silence import Reason
 
 # How far from `at` a run still counts as the one that is meant, and how far back to look without.
 REACH = timedelta(minutes=10)
@@ -33,74 +28,6 @@ LOOK_BACK = timedelta(hours=24)
 _WIDE_REACH = timedelta(minutes=30)
 _A_MINUTE = timedelta(minutes=1)
 _MOST_REASONS = 6
-
-type _Event = Run | Start | Attempt
-
-
-@dataclass(frozen=True, slots=True)
-class _Case:
-    """Everything that was gathered for one question."""
-
-    home: Home
-    subject: Subject
-    logic: Logic
-    runs: list[Run]
-    record: Record
-    replayer: Replayer
-    replay: Replay
-    focus: Window
-    edited: datetime | None
-
-    def events(self) -> list[_Event]:
-        """Return each time that it was triggered, as its best source has it."""
-        traced = {run.context_id for run in self.runs}
-        starts = [start for start in self.record.starts if start.context_id not in traced]
-        attempts = [
-            attempt
-            for attempt in self.replay.attempts
-            if not nearest_start(self.record.starts, attempt.firing.at)
-            and all(abs(run.started - attempt.firing.at) > SAME_RUN for run in self.runs)
-        ]
-        return [*self.runs, *starts, *attempts]
-
-    async def async_explain(self, event: _Event) -> Explanation:
-        if isinstance(event, Attempt):
-            replayed = explain_attempt(self.subject, event, self.record)
-            return self.unless_edited(event.firing.at, replayed)
-        if isinstance(event, Run):
-            explanation = await async_explain_run(self.home, event, self.runs)
-        else:
-            explanation = await async_explain_start(self.home, self.subject, event, self.record)
-        if self.edited is None or self.edited <= _time_of(event):
-            return explanation
-        verdict = f"{explanation.verdict}; it has been edited since, at {moment(self.edited)}"
-        remedy = "backtest_automation shows what the present definition would have done."
-        return replace(explanation, verdict=verdict, next_step=remedy)
-
-    def unless_edited(self, at: datetime, replayed: Explanation) -> Explanation:
-        """The replay has today's definition, which proves nothing of the time before an edit."""
-        if self.edited is None or self.edited <= at:
-            return replayed
-        verdict = (
-            f"has no run on record for {moment(at)}, and history cannot tell why: it has been"
-            f" edited since, at {moment(self.edited)}"
-        )
-        today = sentence(f"By its present definition, it {replayed.verdict}")
-        return Explanation(Cause.UNDECIDED, verdict, [today])
-
-    async def async_reasons(
-        self, asked: Window, misses: Sequence[Miss], around: Window | None = None
-    ) -> list[Reason]:
-        focus = around or self.focus
-        return await async_reasons(
-            self.home,
-            self.replayer,
-            self.logic,
-            self.replay,
-            focus=focus,
-            asked=asked,
-            misses=misses,
-        )
 
 
 async def async_explain_automation(
@@ -119,7 +46,7 @@ async def async_explain_automation(
     latest = [run.started for run in runs if run.trigger][:1]
     earliest = asked.start - _WIDE_REACH if asked else min([now - LOOK_BACK, *latest])
     edited = await async_last_edit(home, subject.entity_id, earliest)
-    gather = partial(_async_gather, home, subject, runs, edited)
+    gather = partial(async_gather, home, subject, runs, edited)
     if asked is None:
         since = max([now - LOOK_BACK, *latest, *filter(None, [edited])])
         return await _async_now(await gather(Window(since, now))), runs
@@ -148,33 +75,15 @@ def _not_loaded(home: Home, subject: Subject) -> Explanation:
     return Explanation(Cause.FAILED_TO_LOAD, verdict, next_step="Reload, then see get_logs.")
 
 
-async def _async_gather(
-    home: Home, subject: Subject, runs: list[Run], edited: datetime | None, focus: Window
-) -> _Case:
-    config = subject.routine.config
-    logic = await async_bind(home, config)
-    window = Window(focus.start - max(logic.lead_in, least_run_time(config)), focus.end)
-    record = await async_record(home, subject.entity_id, window)
-    replayer = Replayer(home, window)
-    replay = await replayer.async_replay(logic, record.listening(), since=focus.start)
-    return _Case(home, subject, logic, runs, record, replayer, replay, focus, edited)
-
-
-def _time_of(event: _Event) -> datetime:
-    if isinstance(event, Run):
-        return event.started
-    return event.at if isinstance(event, Start) else event.firing.at
-
-
 def _distance(asked: Window, start: datetime, end: datetime | None = None) -> timedelta:
     return max(asked.start - (end or start), start - asked.end, timedelta(0))
 
 
-async def _async_now(case: _Case) -> Explanation:
+async def _async_now(case: Case) -> Explanation:
     now = case.focus.end
     if case.subject.routine.is_automation and case.record.state_at(now) == STATE_OFF:
         return await _async_switched_off(case, now, "is switched off, and has been")
-    events = sorted(case.events(), key=_time_of, reverse=True)
+    events = sorted(case.events(), key=time_of, reverse=True)
     latest = next(iter(events), None)
     if not (latest and case.logic.triggers and _is_by_hand(latest)):
         return await _async_since(case, latest)
@@ -187,16 +96,14 @@ async def _async_now(case: _Case) -> Explanation:
     return replace(explanation, evidence=(by_hand, *explanation.evidence))
 
 
-def _is_by_hand(event: _Event) -> bool:
+def _is_by_hand(event: Event) -> bool:
     return not isinstance(event, Attempt) and event.trigger is None
 
 
-async def _async_since(
-    case: _Case, latest: _Event | None, *, is_tried: bool = False
-) -> Explanation:
+async def _async_since(case: Case, latest: Event | None, *, is_tried: bool = False) -> Explanation:
     """Explain the last time that it was triggered, or the silence since."""
     now = case.focus.end
-    misses = [m for m in reversed(case.replay.misses) if latest is None or m.at > _time_of(latest)]
+    misses = [m for m in reversed(case.replay.misses) if latest is None or m.at > time_of(latest)]
     reasons = await case.async_reasons(Window(now, now), misses)
     if latest is None:
         present = case.record.track.present
@@ -216,16 +123,16 @@ async def _async_since(
         and telling
         and (misses or telling[0].cause is not Cause.NOT_CROSSED)
     ):
-        opening = f"last ran at {moment(_time_of(latest))} and has not been triggered since"
+        opening = f"last ran at {moment(time_of(latest))} and has not been triggered since"
         return _silent(case, opening, telling).adding(*explanation.evidence)
     return explanation.adding(*(sentence(f"Since then, {miss.why}") for miss in misses[:1]))
 
 
-async def _async_on_day(case: _Case) -> Explanation:
+async def _async_on_day(case: Case) -> Explanation:
     day, end = case.focus, case.focus.end - timedelta(microseconds=1)
-    events = [each for each in case.events() if day.start <= _time_of(each) <= end]
+    events = [each for each in case.events() if day.start <= time_of(each) <= end]
     if events:
-        explanation = await case.async_explain(max(events, key=_time_of))
+        explanation = await case.async_explain(max(events, key=time_of))
         more = "It was triggered earlier that day too; backtest_automation lists each time."
         return explanation.adding(*([more] if events[1:] else []))
     if obstacle := await _async_not_listening(case, end):
@@ -234,7 +141,7 @@ async def _async_on_day(case: _Case) -> Explanation:
     return _without_run(case, f"on {dt_util.as_local(day.start):%F}", day.start, reasons)
 
 
-def _without_run(case: _Case, when: str, at: datetime, reasons: Sequence[Reason]) -> Explanation:
+def _without_run(case: Case, when: str, at: datetime, reasons: Sequence[Reason]) -> Explanation:
     silent = _silent(case, f"did not run {when}", reasons)
     if not case.record.knows(at) and silent.cause in (Cause.UNDECIDED, Cause.NOT_CALLED):
         verdict = f"may or may not have run {when}: its runs are not recorded"
@@ -242,9 +149,9 @@ def _without_run(case: _Case, when: str, at: datetime, reasons: Sequence[Reason]
     return case.unless_edited(at, silent) if case.subject.routine.is_automation else silent
 
 
-async def _async_at(case: _Case, asked: Window) -> Explanation:
-    def to_event(event: _Event) -> timedelta:
-        return _distance(asked, _time_of(event))
+async def _async_at(case: Case, asked: Window) -> Explanation:
+    def to_event(event: Event) -> timedelta:
+        return _distance(asked, time_of(event))
 
     def to_miss(miss: Miss) -> timedelta:
         return _distance(asked, miss.at, miss.due)
@@ -278,7 +185,7 @@ async def _async_at(case: _Case, asked: Window) -> Explanation:
     return silent.adding(sentence(f"{length(to_event(event))} from then, it {nearest.verdict}"))
 
 
-async def _async_not_listening(case: _Case, at: datetime) -> Explanation | None:
+async def _async_not_listening(case: Case, at: datetime) -> Explanation | None:
     """Return why no trigger could have worked at a moment, if so."""
     record, opening = case.record, f"did not run at {moment(at)}"
     state = record.state_at(at)
@@ -296,7 +203,7 @@ async def _async_not_listening(case: _Case, at: datetime) -> Explanation | None:
     return Explanation(Cause.FAILED_TO_LOAD, f"{opening}: it was not loaded then")
 
 
-async def _async_switched_off(case: _Case, at: datetime, opening: str) -> Explanation:
+async def _async_switched_off(case: Case, at: datetime, opening: str) -> Explanation:
     if (state := case.record.track.onset(at)) is None:
         return Explanation(Cause.SWITCHED_OFF, opening.removesuffix(", and has been"))
     is_the_change = state.last_changed == state.last_updated
@@ -311,7 +218,7 @@ async def _async_switched_off(case: _Case, at: datetime, opening: str) -> Explan
     )
 
 
-def _silent(case: _Case, opening: str, reasons: Sequence[Reason]) -> Explanation:
+def _silent(case: Case, opening: str, reasons: Sequence[Reason]) -> Explanation:
     if not case.subject.routine.is_automation:
         remedy = "find_references lists its callers; diagnose one of those."
         return Explanation(Cause.NOT_CALLED, f"{opening}: nothing called it", next_step=remedy)
