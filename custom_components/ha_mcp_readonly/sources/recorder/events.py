@@ -1,5 +1,6 @@
 """The newest recorded events of a type, and the notifications among them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
@@ -44,7 +45,7 @@ def newest_events(
         # In the join, so that the limit is on the events that are looked at, matching or not.
         joined &= EventData.shared_data.contains(containing, autoescape=True)
     key = select(EventTypes.event_type_id).where(EventTypes.event_type == event_type)
-    rows = session.execute(
+    rows: Sequence[Any] = session.execute(
         select(Events.time_fired_ts, EventData.shared_data, Events.context_id_bin)
         .outerjoin(EventData, joined)
         .where(Events.event_type_id == key.scalar_subquery())

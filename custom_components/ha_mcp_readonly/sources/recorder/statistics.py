@@ -182,7 +182,7 @@ def _series(
 def _rows(
     session: Session, table: _Table, statistic: Statistic, start: float, end: float
 ) -> Iterator[tuple[Any, ...]]:
-    statement = (
+    statement: Any = (
         select(table.start_ts, table.mean, table.min, table.max, table.state, table.sum)
         .where(table.metadata_id == statistic.key, table.start_ts >= start, table.start_ts < end)
         .order_by(table.start_ts)
@@ -198,7 +198,7 @@ def _sum_at(
     latest = (0.0, 0.0)
     for table in sorted(_LENGTHS, key=lambda table: table is not preferred):
         length = _LENGTHS[table]
-        row = session.execute(
+        row: Any = session.execute(
             select(table.start_ts, table.sum)
             .where(table.metadata_id == statistic.key, table.start_ts <= time - length)
             .where(table.sum.is_not(None))
