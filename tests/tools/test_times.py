@@ -59,6 +59,18 @@ class TestWindows:
         assert str(window) == "2027-03-28T00:00:00+01:00 to 2027-03-29T00:00:00+02:00"
         assert window.duration == timedelta(hours=23)
 
+    @pytest.mark.parametrize(
+        ("text", "window"),
+        [
+            ("last week", "2027-03-22T00:00:00+01:00 to 2027-03-29T00:00:00+02:00"),
+            ("Last month", "2027-02-01T00:00:00+01:00 to 2027-03-01T00:00:00+01:00"),
+            ("this year", "2027-01-01T00:00:00+01:00 to 2027-03-29T12:00:00+02:00"),
+            ("past week", "2027-03-22T11:00:00+01:00 to 2027-03-29T12:00:00+02:00"),
+        ],
+    )
+    def test_a_named_period_follows_the_calendar(self, text, window):
+        assert str(parse_window(text, None, DAY)) == window
+
     def test_today_stops_at_the_present(self):
         assert parse_window("today", None, DAY).duration == timedelta(hours=12)
 

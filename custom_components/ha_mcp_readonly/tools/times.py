@@ -25,6 +25,7 @@ _SECONDS = {
     for name in names.split()
 }
 _DAY_OFFSETS = {"yesterday": -1, "today": 0, "tomorrow": 1}
+_PERIOD_SHIFTS = {"last": -1, "this": 0, "next": 1}
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _DATE_FORMATS = ("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 _YEARS = range(1971, 2200)
@@ -85,13 +86,32 @@ def _read(text: str, now: datetime, future: bool) -> _Reading:
     words = " ".join(text.lower().replace(",", " ").split())
     with suppress(ValueError, OverflowError):
         reading = (
-            _read_span(words, now, future)
+            _read_period(words, now)
+            or _read_span(words, now, future)
             or _read_calendar(words, now, future)
             or _read_timestamp(words)
         )
         if reading and reading.start.year in _YEARS:
             return reading
     raise BadArgumentError(f"Cannot read the time {text!r}. {_FORMS}")
+
+
+def _read_period(words: str, now: datetime) -> _Reading | None:
+    """Read `this week` or `last month` as the calendar has it. Weeks begin on Monday."""
+    which, _, unit = words.partition(" ")
+    if (shift := _PERIOD_SHIFTS.get(which)) is None or unit not in ("week", "month", "year"):
+        return None
+    today = dt_util.as_local(now).date()
+
+    def start(ahead: int) -> datetime:
+        if unit == "week":
+            return _local(today + timedelta(weeks=ahead, days=-today.weekday()))
+        if unit == "year":
+            return _local(date(today.year + ahead, 1, 1))
+        year, month = divmod(today.year * 12 + today.month - 1 + ahead, 12)
+        return _local(date(year, month + 1, 1))
+
+    return _Reading(start(shift), start(shift + 1))
 
 
 def _read_span(words: str, now: datetime, future: bool) -> _Reading | None:
