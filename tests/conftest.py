@@ -1,5 +1,7 @@
 """Fixtures for the in-process tests, which run on real parts of Home Assistant."""
 
+import logging
+
 import pytest
 from homeassistant.setup import async_setup_component
 from pytest_homeassistant_custom_component.common import MockConfigEntry
@@ -8,6 +10,9 @@ from custom_components.ha_mcp_readonly.const import DOMAIN
 from custom_components.ha_mcp_readonly.sources.home import Runtime
 from custom_components.ha_mcp_readonly.tools.call import call_tool
 from tests.builder import Builder
+
+# The plugin logs every statement, which takes longer than running it.
+logging.getLogger("sqlalchemy.engine").setLevel(logging.WARNING)
 
 
 class Asker:

@@ -2,7 +2,7 @@
 
 import asyncio
 import statistics
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
@@ -17,6 +17,7 @@ from .wire import WrongAnswerError, send, text_of
 _IDLE_SECONDS = 3
 _SETTLE_SECONDS = 2
 _SLOW_MS = 100
+_CAMERA = "get_camera_snapshot"
 _MEMORY_MB = (15, 80)
 _PEAK_MB = {"Full snapshot": 100, f"A week of {FLOOD_ROWS:,} rows": 50}
 _LOADED = Scenario(Kind.TYPICAL, 200)
@@ -99,15 +100,22 @@ def _watched_calls(subject: Subject, row: Row, calls: int) -> float:
 
 def _first_calls(subject: Subject, outcome: Outcome) -> list[Fact]:
     """Call each tool once in the fresh process. That pays for imports, and builds every index."""
-    before = subject.memory_mb()
-    for row in outcome.rows:
-        if row.question.tool != SNAPSHOT:
+
+    def grown_by(rows: Iterable[Row]) -> float:
+        before = subject.memory_mb()
+        for row in rows:
             with _noting_fault(row):
                 row.first = _watched_calls(subject, row, 1)
+        return subject.memory_mb() - before
+
+    # A picture builds no index, but loads the image libraries.
+    growth = grown_by(row for row in outcome.rows if row.question.tool not in (SNAPSHOT, _CAMERA))
+    for_pictures = grown_by(row for row in outcome.rows if row.question.tool == _CAMERA)
     # In a busy home the recorder's own growth would be counted as ours.
     limit = None if outcome.scenario.kind is Kind.BUSY else outcome.scenario.limit(*_MEMORY_MB)
     return [
-        Fact("Growth of resident memory", subject.memory_mb() - before, "MB", limit),
+        Fact("Growth of resident memory", growth, "MB", limit),
+        Fact("Further growth with a camera picture", for_pictures, "MB"),
         Fact("Template worker's memory", subject.worker_memory_mb(), "MB", 250),
     ]
 

@@ -9,6 +9,7 @@ import pytest
 
 from custom_components.ha_mcp_readonly.privacy import keys, origin, shapes, values
 from custom_components.ha_mcp_readonly.privacy.knowledge import Knowledge
+from custom_components.ha_mcp_readonly.privacy.memory import Memory, Secret
 from custom_components.ha_mcp_readonly.privacy.redactor import MASK, Redactor
 from tests.privacy.samples import CANARY, LEAKS, ORDINARY, from_file
 
@@ -182,3 +183,12 @@ def test_each_layer_masks_what_no_other_does(monkeypatch, layer, entry_point, sw
     monkeypatch.setattr(layer, entry_point, switched_off)
     redacted = knowing("Hunter2024!").data(data)
     assert [key for key in data if redacted[key] == data[key]] == [shown]
+
+
+def test_a_text_that_was_harmless_is_masked_once_it_is_learned():
+    memory = Memory()
+    assert Redactor(memory.knowledge).text("Xq7fLm2Zt9") == "Xq7fLm2Zt9"
+    memory.learn(Secret("Xq7fLm2Zt9"))
+    redactor = Redactor(memory.knowledge)
+    assert redactor.for_echo().text("Xq7fLm2Zt9") == "Xq7fLm2Zt9"
+    assert redactor.text("Xq7fLm2Zt9") == "[redacted]"

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from enum import Enum
 from functools import cache
@@ -32,6 +32,17 @@ _MARKDOWN_SYNTAX = re.compile(
 )
 _MARKDOWN_OPENER = re.compile(r"^(\d+(?=[.)](?:\s|$))|(?=[#>]|[-+](?:[\s-]|$)|\[[^\]]*\]:))")
 
+_SIZED = (str, list, tuple, dict)
+_SCALARS: dict[type, Callable[[Any], str]] = {
+    str: str,
+    int: str,
+    bool: json.dumps,
+    type(None): json.dumps,
+    float: "{:.10g}".format,
+    datetime: format_time,
+    timedelta: format_duration,
+}
+
 
 def to_text(answer: object) -> str:
     """Render an answer for a model to read."""
@@ -45,19 +56,13 @@ def markdown_lines(answer: object, heading_level: int) -> Iterator[str]:
 
 def plain(value: object) -> str:
     """Write one value the way answers show it."""
+    if write := _SCALARS.get(type(value)):
+        return write(value)
     match value:
         case Enum():
             return plain(value.value)
-        case str():
-            return value
-        case bool() | None:
-            return json.dumps(value)
-        case float():
-            return f"{value:.10g}"
         case datetime():
             return format_time(value)
-        case timedelta():
-            return format_duration(value)
         case Mapping():
             return ", ".join(f"{key}={_nested(item)}" for key, item in value.items())
         case list() | tuple():
@@ -66,18 +71,14 @@ def plain(value: object) -> str:
 
 
 def _nested(value: object) -> str:
-    if isinstance(value, Mapping | list | tuple):
+    if type(value) not in _SCALARS and isinstance(value, Mapping | list | tuple):
         return json.dumps(to_json(value), ensure_ascii=False, separators=(",", ":"))
     return plain(value)
 
 
-def _is_empty(value: object) -> bool:
-    return value is None or (isinstance(value, str | list | tuple | dict) and not value)
-
-
 def _has_own_lines(value: object) -> bool:
     """Whether a value is too structured to stand inside one line."""
-    if isinstance(value, str):
+    if type(value) in _SCALARS:
         return False
     if isinstance(value, list | tuple):
         return is_record(value[0])
@@ -89,11 +90,15 @@ def _field_marked(record_type: Any, wanted: object) -> str | None:
     return next((name for name, marker in layout(record_type) if marker is wanted), None)
 
 
-def _shown_fields(record: object) -> Iterator[tuple[str, object, Any]]:
-    for name, marker in layout(type(record)):  # type: ignore[arg-type]
-        value = getattr(record, name)
-        if not (marker is JsonOnly or _is_empty(value) or (marker is Flag and not value)):
-            yield name, marker, value
+def _shown_fields(record: object) -> list[tuple[str, object, Any]]:
+    """Return the fields that say something. Zero and false do, unless the field is a flag."""
+    return [
+        (name, marker, value)
+        for name, marker in layout(type(record))  # type: ignore[arg-type]
+        if (value := getattr(record, name)) is not None
+        and marker is not JsonOnly
+        and (value or (marker is not Flag and not isinstance(value, _SIZED)))
+    ]
 
 
 def _footer(page: Page[Any], noun: str = "") -> str | None:

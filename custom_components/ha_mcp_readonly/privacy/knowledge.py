@@ -22,6 +22,8 @@ class Knowledge:
     password_mode: dict[str, bool] | None = None
     #: Goes up with all that is learned, bar tokens that change by themselves every few minutes.
     revision: int = 0
+    #: Short texts found to need no masking. Replaced by an empty set whenever a value is learned.
+    harmless: set[str] = field(default_factory=set)
 
     def is_password_entity(self, entity_id: str) -> bool:
         """Tell whether an entity's state is a password.

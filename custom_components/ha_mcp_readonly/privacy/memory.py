@@ -83,6 +83,7 @@ class Memory:
             self._uses[secret.key].add(secret)
             self._publish_uses(secret.key)
         self.knowledge.revision += not secret.short_lived
+        self.knowledge.harmless = set()
 
     def hold(self, source: Hashable, secrets: frozenset[Secret]) -> None:
         """Note what a source holds now. What it no longer holds is retired."""

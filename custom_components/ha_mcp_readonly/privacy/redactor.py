@@ -6,7 +6,6 @@ a secret, and half a secret is no longer recognised.
 """
 
 from collections.abc import Mapping
-from dataclasses import replace
 from threading import Lock
 from typing import Any
 
@@ -22,6 +21,8 @@ __all__ = ["MASK", "Redactor"]
 
 # Masking one thing can lay bare the edge of another.
 _MAX_PASSES = 4
+_LONGEST_REMEMBERED = 80
+_MOST_REMEMBERED = 4_096
 _INI_SUFFIXES = (".ini", ".conf", ".cfg", ".toml", ".properties", ".env")
 _SOURCE_SUFFIXES = (".py", ".js", ".css", ".html")
 
@@ -61,14 +62,28 @@ class Redactor:
         It knows only values that nobody could guess. Masking a PIN or a chosen password in an
         echo would tell the caller that their guess was right.
         """
-        knowledge = replace(self._knowledge, uses={}, logged_keys=frozenset())
+        known = self._knowledge
+        knowledge = Knowledge(
+            known.values, secret_files=known.secret_files, password_mode=known.password_mode
+        )
         echo = Redactor(knowledge, share_location=self.share_location)
         echo._guessable, echo._versions = False, self._versions
         return echo
 
     def text(self, value: str) -> str:
         """Redact free text. Doing so again changes nothing, and lines keep their numbers."""
-        return self._counted(value, self._free_text(value))
+        # Keys, ids and names recur in every answer, and nearly all of them are harmless.
+        harmless = self._knowledge.harmless
+        if type(value) is str and value in harmless:
+            return value
+        if (redacted := self._free_text(value)) != value:
+            return self._counted(value, redacted)
+        # An echo and a spared version are judged more leniently, so they prove nothing.
+        if len(value) <= _LONGEST_REMEMBERED and self._guessable and not self._versions:
+            if len(harmless) >= _MOST_REMEMBERED:
+                harmless.clear()
+            harmless.add(str(value))
+        return redacted
 
     def data(self, value: object, key: str | None = None) -> Any:
         """Return a redacted deep copy in strict JSON types. `key` is what it stands under."""

@@ -1,7 +1,7 @@
 """Reads one section's sources and holds its Markdown until the budget has been settled."""
 
 import asyncio
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,7 +13,7 @@ from ..answers.records import Bare, Code, Page, is_record
 from ..answers.text import markdown_lines
 from ..sources.bugs import report_bug
 from ..sources.home import Home
-from ..sources.pacing import slices
+from ..sources.pacing import async_sized, slices
 from .provenance import SourceRow, Status
 from .request import MIB, Request
 from .section import Part, Section
@@ -56,7 +56,7 @@ class Draft:
 
     async def async_collect(self) -> None:
         """Read each part. One that fails is recorded as failed and spoils no other."""
-        await self._async_add([heading(self.section.key, self.section.title)], str)
+        await self._async_add([heading(self.section.key, self.section.title)])
         for part in self.section.parts:
             self.sources.append(await self._async_part(part))
 
@@ -75,7 +75,7 @@ class Draft:
     async def _async_part(self, part: Part) -> SourceRow:
         row = SourceRow(source=part.source, method=part.method, status=Status.READ)
         if part.heading:
-            await self._async_add([f"### {part.heading}"], str)
+            await self._async_add([f"### {part.heading}"])
         if reason := part.forbidden_by(self._request, self._home.caller):
             row = replace(row, status=Status.SKIPPED, reason=reason)
         elif part.needs and not self._home.has(part.needs):
@@ -83,9 +83,9 @@ class Draft:
         else:
             row = await self._async_read(part, row)
         if row.status is not Status.READ:
-            await self._async_add(lines_of(f"{part.source}: {row.status} ({row.reason})."), str)
+            await self._async_add(lines_of(f"{part.source}: {row.status} ({row.reason})."))
         elif not row.records:
-            await self._async_add(lines_of("None."), str)
+            await self._async_add(lines_of("None."))
         return row
 
     async def _async_read(self, part: Part, row: SourceRow) -> SourceRow:
@@ -96,7 +96,7 @@ class Draft:
                 async for content in part.read(home, self._request):
                     records += _count(content)
                     lines = lines_of(content, 4 if part.heading else 3)
-                    await self._async_add(lines, home.safe_text)
+                    await self._async_add(lines, home)
         except DiskError:
             raise
         except Exception as err:  # noqa: BLE001 - one source's bug must not cost the whole file
@@ -110,9 +110,13 @@ class Draft:
             window=part.window(self._request) if part.window else None,
         )
 
-    async def _async_add(self, lines: Iterable[str], clean: Callable[[str], str]) -> None:
+    async def _async_add(self, lines: Iterable[str], home: Home | None = None) -> None:
+        """Append lines. Those read from a home are redacted once more, in case a source slipped."""
         async for batch in slices(lines, 100):
-            data = clean("\n".join(batch)).encode(errors="replace") + b"\n"
+            text = "\n".join(batch)
+            if home:
+                text = home.scope.mask(await async_sized(partial(home.redact.text, text), text))
+            data = text.encode(errors="replace") + b"\n"
             self.size += len(data)
             # A section that cannot fit is only measured.
             if self.size <= self._request.max_bytes:

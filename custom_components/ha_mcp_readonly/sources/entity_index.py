@@ -2,8 +2,8 @@
 
 import asyncio
 from collections import defaultdict
-from dataclasses import dataclass
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from homeassistant.const import (
     ATTR_DEVICE_CLASS,
@@ -24,8 +24,7 @@ from .pacing import slices
 _LONGEST_NAME = 200
 
 
-@dataclass(frozen=True, slots=True)
-class Card:
+class Card(NamedTuple):
     """What is known about an entity apart from its state. Names are redacted."""
 
     entity_id: str
@@ -132,8 +131,11 @@ def read_card(home: Home, entity_id: str) -> Card | None:
         entry and (entry.device_class or entry.original_device_class)
     )
     full_name = name if full_name in ("", name) else _name(home, full_name)
-    names = dict.fromkeys(map(fold, dict.fromkeys((name, full_name, *aliases, object_id))))
-    words = " ".join((*names, fold(f"{domain} {device_class or ''}"))).split()
+    names = dict.fromkeys(
+        map(fold, (name, *aliases) if full_name is name else (name, full_name, *aliases))
+    )
+    names[object_id.replace("_", " ")] = None
+    words = f"{' '.join(names)} {_kind_words(domain, str(device_class or ''))}".split()
     return Card(
         entity_id=entity_id,
         domain=state.domain if state else domain,
@@ -150,6 +152,19 @@ def read_card(home: Home, entity_id: str) -> Card | None:
         whole_names=f"|{'|'.join(names).replace(' ', '')}|",
         words=f" {' '.join(dict.fromkeys(words))} ",
     )
+
+
+def entity_name(home: Home, entity_id: str) -> str | None:
+    """Return the name that an entity's card has, without the work of making the card."""
+    state = home.hass.states.get(entity_id)
+    if state and (name := state.attributes.get(ATTR_FRIENDLY_NAME)):
+        return _name(home, name)
+    return card.name if (card := read_card(home, entity_id)) else None
+
+
+@lru_cache(maxsize=256)
+def _kind_words(domain: str, device_class: str) -> str:
+    return fold(f"{domain} {device_class}")
 
 
 def _name(home: Home, value: object) -> str:

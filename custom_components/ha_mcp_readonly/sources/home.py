@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, cast
 
@@ -13,6 +14,7 @@ from ..answers.errors import SourceError
 from ..privacy.caller import Caller
 from ..privacy.redactor import Redactor
 from ..settings import Settings
+from .pacing import async_sized
 from .scope import Scope
 from .secrets import SecretKeeper
 
@@ -61,10 +63,10 @@ class Runtime:
         )
 
     async def async_home(
-        self, caller: Caller, *, check_files: bool = False, sent: str = ""
+        self, caller: Caller, *, check_files: bool = False, strict: bool = False, sent: str = ""
     ) -> Home:
-        """Open the home for one call. `check_files` notices a secrets.yaml edited just now."""
-        redactor = await self._secrets.async_redactor(check_files=check_files)
+        """Open the home for one call. The flags are those of `SecretKeeper.async_redactor`."""
+        redactor = await self._secrets.async_redactor(check_files=check_files, strict=strict)
         return Home(
             self.hass, self, caller, Scope(self.hass, caller), redactor, redactor.for_echo(), sent
         )
@@ -115,6 +117,15 @@ class Home:
         """Copy an entity's attributes, without credentials or hidden entities."""
         redacted = self.redact.attributes(entity_id, attributes)
         return cast("dict[str, Any]", self.scope.without_hidden(redacted))
+
+    async def async_safe_attributes(
+        self, entity_id: str, attributes: Mapping[str, Any]
+    ) -> dict[str, Any]:
+        """Do the same for attributes that may be huge."""
+        redact = partial(self.redact.attributes, entity_id, attributes)
+        return cast(
+            "dict[str, Any]", self.scope.without_hidden(await async_sized(redact, attributes))
+        )
 
     def safe_text(self, text: str) -> str:
         """Mask credentials and hidden entities in free text from the home."""

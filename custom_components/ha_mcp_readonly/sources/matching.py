@@ -13,6 +13,17 @@ _PLAIN_LETTERS = str.maketrans(
     {"ł": "l", "ø": "o", "đ": "d", "ð": "d", "þ": "th", "æ": "ae", "œ": "oe", "ı": "i", "ħ": "h"}
     | dict.fromkeys("'’", "")
 )
+
+
+class _WithoutMarks(dict[int, str | int | None]):
+    """A table for `str.translate` that learns, of each character it meets, if it is a mark."""
+
+    def __missing__(self, code: int) -> int | None:
+        self[code] = kept = None if unicodedata.category(chr(code))[0] == "M" else code
+        return kept
+
+
+_WITHOUT_MARKS = _WithoutMarks(_PLAIN_LETTERS)
 _SEPARATORS = re.compile(r"[\W_]+")
 _CANDIDATES_SHOWN = 8
 
@@ -21,8 +32,8 @@ def fold(text: str) -> str:
     """Reduce text to lower-case words without accents, joined by single spaces."""
     if not text.isascii():
         split = unicodedata.normalize("NFKD", text)
-        text = "".join(char for char in split if unicodedata.category(char)[0] != "M")
-    return _SEPARATORS.sub(" ", text.casefold().translate(_PLAIN_LETTERS)).strip()
+        text = split.casefold().translate(_WITHOUT_MARKS)
+    return _SEPARATORS.sub(" ", text.lower().replace("'", "")).strip()
 
 
 def squash(text: str) -> str:

@@ -1,11 +1,31 @@
 """Long work on the event loop, done in slices so that the home keeps running."""
 
 import asyncio
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable
 from itertools import batched
 from time import perf_counter
 
 _SLICE_SECONDS = 0.004
+_CHARACTERS_A_VALUE = 100
+
+
+class _Turn:
+    """How long paced work has held the loop. It is shared, so that many short loops add up."""
+
+    def __init__(self) -> None:
+        self._began: float | None = None
+
+    def begin(self) -> float:
+        if self._began is None:
+            self._began = perf_counter()
+            asyncio.get_running_loop().call_soon(self.end)
+        return self._began
+
+    def end(self) -> None:
+        self._began = None
+
+
+_TURN = _Turn()
 
 
 async def slices[T](items: Iterable[T], size: int = 200) -> AsyncIterator[tuple[T, ...]]:
@@ -13,9 +33,28 @@ async def slices[T](items: Iterable[T], size: int = 200) -> AsyncIterator[tuple[
 
     The home can change between batches, so pass a copy, not a live view of a registry.
     """
-    resumed = perf_counter()
+    _TURN.begin()
     for batch in batched(items, size, strict=False):
         yield batch
-        if perf_counter() - resumed > _SLICE_SECONDS:
+        if perf_counter() - _TURN.begin() > _SLICE_SECONDS:
+            _TURN.end()
             await asyncio.sleep(0)
-            resumed = perf_counter()
+            _TURN.begin()
+
+
+def has_at_most(tree: object, values: int) -> bool:
+    """Whether nested data is this small, found without walking more of it than that."""
+    waiting = [tree]
+    while waiting and values >= 0:
+        if isinstance(node := waiting.pop(), dict) and node:
+            waiting += node.values()
+        elif isinstance(node, list | tuple) and node:
+            waiting += node
+        else:
+            values -= 1 + (len(node) // _CHARACTERS_A_VALUE if isinstance(node, str) else 0)
+    return values >= 0
+
+
+async def async_sized[T](work: Callable[[], T], data: object, small: int = 300) -> T:
+    """Do work on small data at once, and on large data in a thread, where it can be interrupted."""
+    return work() if has_at_most(data, small) else await asyncio.to_thread(work)

@@ -103,9 +103,7 @@ async def _run(runtime: Runtime, caller: Caller, tool: Tool, arguments: Mapping[
     home: Home | None = None
     try:
         async with asyncio.timeout(DEADLINE_SECONDS) as deadline, runtime.shared(_call_slots):
-            home = await runtime.async_home(
-                caller, check_files=tool.access is Access.ADMIN, sent=sent
-            )
+            home = await _async_home(runtime, caller, tool, sent)
             if home.is_starting:
                 notes.append("Home Assistant is still starting, so things may be missing.")
             answer = await tool.handler(home, **tool.parse(known))
@@ -120,6 +118,12 @@ async def _run(runtime: Runtime, caller: Caller, tool: Tool, arguments: Mapping[
         budget=DEFAULT_CHARACTERS if known.keys().isdisjoint(tool.roomy_with) else MAX_CHARACTERS,
         clean=home.safe_echo,
     )
+
+
+async def _async_home(runtime: Runtime, caller: Caller, tool: Tool, sent: str) -> Home:
+    strict = tool.access is Access.ADMIN
+    check_files = strict and not tool.shows_only_loaded
+    return await runtime.async_home(caller, check_files=check_files, strict=strict, sent=sent)
 
 
 def _explained(err: Exception, tool: Tool, home: Home | None, *, timed_out: bool) -> ToolError:

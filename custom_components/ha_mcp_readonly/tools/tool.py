@@ -38,6 +38,8 @@ class Tool:
     """Arguments of a typical call, shown after a bad one."""
     roomy_with: tuple[str, ...] = ("limit",)
     """Arguments that ask for more than a default answer may hold."""
+    shows_only_loaded: bool = False
+    """It quotes no file or log, so a secret matters to it only once that has been loaded."""
     enabled: Callable[[Settings], bool] = lambda _settings: True
 
     @property

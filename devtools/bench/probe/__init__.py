@@ -40,13 +40,17 @@ class _StallWatch:
     def _on_collection(self, phase: str, _info: dict[str, int]) -> None:
         if phase == "start":
             self._collecting_since = time.perf_counter()
-        else:
+        elif self._collecting_since:
             took = time.perf_counter() - self._collecting_since
             self._collected += took
+            self._collecting_since = 0.0
             self._collection = max(self._collection, took)
 
     def _beat(self) -> None:
         now = time.perf_counter()
+        # Another thread's collection can hand the loop its turn before reporting its end.
+        if self._collecting_since:
+            self._on_collection("stop", {})
         self._stall = max(self._stall, now - self._due - self._collected)
         self._due, self._collected = now + _BEAT_SECONDS, 0.0
         self._timer = asyncio.get_running_loop().call_later(_BEAT_SECONDS, self._beat)
@@ -104,7 +108,7 @@ class _Probe:
         self._profile.disable()
         report = io.StringIO()
         stats = pstats.Stats(self._profile, stream=report)
-        stats.sort_stats("cumulative").print_stats("ha_mcp_readonly", 30)
+        stats.sort_stats("cumulative").print_stats("ha_mcp_readonly", 45)
         stats.strip_dirs().sort_stats("tottime").print_stats(20)
         return report.getvalue()
 

@@ -57,7 +57,7 @@ def _defined(home: Home, request: Request, definition: Definition) -> _Defined:
 def _definitions(kind: DefinitionKind) -> Reader:
     async def read(home: Home, request: Request) -> AsyncIterator[object]:
         definitions = sorted(await async_definitions(home, kind), key=lambda one: one.label)
-        async for batch in slices(definitions, 20):
+        async for batch in slices(definitions, 10):
             yield [_defined(home, request, definition) for definition in batch]
 
     return read

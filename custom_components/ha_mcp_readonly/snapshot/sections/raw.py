@@ -3,6 +3,7 @@
 import json
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from datetime import timedelta
+from functools import partial
 from itertools import batched
 
 from homeassistant.util import dt as dt_util
@@ -21,7 +22,7 @@ from ...sources.inventory.descriptions import Kind, async_descriptions
 from ...sources.logs.index import LogFilter
 from ...sources.logs.parse import Level
 from ...sources.logs.reader import async_log_records
-from ...sources.pacing import slices
+from ...sources.pacing import async_sized, slices
 from ...sources.recorder.activity import async_activity
 from ...sources.recorder.logbook import async_logbook
 from ...sources.recorder.timeline import async_timelines
@@ -34,17 +35,16 @@ _LOGBOOK_ROWS = 60_000
 _HISTORY_BATCH = 200
 
 
-async def _as_lines(records: Sequence[object]) -> AsyncIterator[Code]:
-    async for batch in slices(records, 100):
-        lines = (json.dumps(to_json(r), ensure_ascii=False, separators=(",", ":")) for r in batch)
-        yield Code("\n".join(lines), "jsonl")
+def _json_lines(records: Sequence[object]) -> Code:
+    lines = (json.dumps(to_json(r), ensure_ascii=False, separators=(",", ":")) for r in records)
+    return Code("\n".join(lines), "jsonl")
 
 
 def _streamed(source: Callable[[Home, Request], AsyncIterator[Sequence[object]]]) -> Reader:
     async def read(home: Home, request: Request) -> AsyncIterator[object]:
         async for records in source(home, request):
-            async for code in _as_lines(records):
-                yield code
+            async for batch in slices(records, 100):
+                yield await async_sized(partial(_json_lines, batch), batch, 2_000)
 
     return read
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice
 from typing import Any
 
 from ...answers.errors import NotFoundError
@@ -13,13 +12,12 @@ from ...answers.records import Bare
 from ...answers.wording import counted, some
 from ...privacy.mask import MASK
 from ..home import Home
+from ..pacing import async_sized, has_at_most
 from ..scope import HIDDEN
 from .definition import Definition
 from .shown import shown_config, to_yaml
 from .tree import KeyPath, Place, as_mapping, children, format_path, leaves, place_at
 
-# Up to this many values take less time to write out than a trip to the executor is worth.
-_SMALL = 150
 _SUMMARY_KEYS = ("type", "alias", "title", "heading", "name", "path", "entity", "action", "trigger")
 
 
@@ -53,13 +51,12 @@ async def async_excerpt(
     expand = definition.expanded is not None and (expand or leaves_own_keys)
     tree = definition.expanded if expand else definition.written
     make = partial(_excerpt, home, definition, path, expand, room)
-    if not isinstance(tree, str) and _has_at_most(tree, _SMALL):
-        return make()
-    return await home.hass.async_add_executor_job(make)
+    return await async_sized(make, tree)
 
 
 def _excerpt(home: Home, definition: Definition, path: str, expand: bool, room: int) -> Excerpt:
     tree = definition.expanded if expand else definition.written
+    redactions = home.redact.count
     # All of it is redacted first: a value can be secret because of what stands above it.
     found, node = _descend(shown_config(home, definition, expand=expand), path)
     place = place_at(tree, found) if found and definition.has_true_lines else None
@@ -67,10 +64,12 @@ def _excerpt(home: Home, definition: Definition, path: str, expand: bool, room: 
     if isinstance(tree, str) and isinstance(node, str):
         return replace(excerpt, text=node, is_altered=node != tree)
     is_single = not (node and isinstance(node, dict | list))
-    if is_single or _has_at_most(node, room // 8):
+    if is_single or has_at_most(node, room // 8):
         text = to_yaml(node)
         if is_single or len(text) <= room:
-            return replace(excerpt, text=text, is_altered=_is_altered(tree, found, node))
+            may_differ = home.redact.count > redactions or not home.scope.is_everything
+            is_altered = may_differ and _is_altered(tree, found, node)
+            return replace(excerpt, text=text, is_altered=is_altered)
     return replace(excerpt, outline=list(_outline(node, found)))
 
 
@@ -93,10 +92,6 @@ def _steps(path: str) -> list[str]:
     """Split `views/0/cards/2` or `views[0].cards[2]`. Slashes let a key hold a dot."""
     steps = re.split(r"[/\[\]]" if "/" in path else r"[.\[\]]", path)
     return [step.strip() for step in steps if step.strip()]
-
-
-def _has_at_most(tree: Any, values: int) -> bool:
-    return next(islice(leaves(tree), values, None), None) is None
 
 
 def _descend(node: Any, path: str) -> tuple[KeyPath, Any]:

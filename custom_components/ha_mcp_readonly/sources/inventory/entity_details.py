@@ -54,20 +54,20 @@ class EntityDetails:
     notes: Bare[list[str]]
 
 
-def entity_attributes(home: Home, entity_id: str) -> dict[str, Any]:
+async def async_entity_attributes(home: Home, entity_id: str) -> dict[str, Any]:
     """Return all of an entity's attributes, redacted and whole."""
     state = home.hass.states.get(entity_id)
-    return home.safe_attributes(entity_id, state.attributes) if state else {}
+    return await home.async_safe_attributes(entity_id, state.attributes) if state else {}
 
 
-def entity_details(home: Home, entity_id: str) -> EntityDetails:
+async def async_entity_details(home: Home, entity_id: str) -> EntityDetails:
     """Describe an entity, with long attribute values cut."""
     hass = home.hass
+    attributes, notes = _shortened(await async_entity_attributes(home, entity_id))
     if (card := find_card(home, entity_id)) is None:
         raise NotFoundError(f"{entity_id} has just been removed.")
     state = hass.states.get(entity_id)
     entry = er.async_get(hass).async_get(entity_id)
-    attributes, notes = _shortened(entity_attributes(home, entity_id))
     return EntityDetails(
         entity_id=entity_id,
         name=card.name,

@@ -112,9 +112,9 @@ async def async_states(home: Home) -> Records:
                 "entity_id": state.entity_id,
                 "state": home.redact.state(state.entity_id, state.state),
                 "last_changed": state.last_changed,
-                "attributes": home.safe_attributes(state.entity_id, state.attributes),
+                "attributes": await home.async_safe_attributes(state.entity_id, state.attributes),
             }
-            for state in filter(None, map(home.hass.states.get, batch))
+            async for (state,) in slices(filter(None, map(home.hass.states.get, batch)), 1)
         ]
 
 

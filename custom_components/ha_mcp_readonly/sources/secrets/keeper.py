@@ -38,12 +38,14 @@ class SecretKeeper:
         self._reloads_seen = 0
         self._failures: dict[str, str] = {}
 
-    async def async_redactor(self, *, check_files: bool = False) -> Redactor:
+    async def async_redactor(self, *, check_files: bool = False, strict: bool = False) -> Redactor:
         """Return a redactor with a count of zero.
 
-        `check_files` is for callers that show files, config, logs or traces. There only knowing
-        a value can mask it, so they also get `SourceError` if a source could not be read.
+        `strict` is for callers that show configuration, where only knowing a value can mask it:
+        they get `SourceError` if a source could not be read. `check_files` also notices a secrets
+        file that was edited but not yet reloaded, for those that show files or logs.
         """
+        check_files |= strict and bool(self._failures)
         if (
             check_files
             or self._lock.locked()
@@ -54,7 +56,7 @@ class SecretKeeper:
         ):
             async with self._lock:
                 await self._async_catch_up(check_files)
-        if check_files and self._failures:
+        if (check_files or strict) and self._failures:
             raise SourceError(
                 f"Could not read {'; '.join(self._failures.values())}. Files, configuration, "
                 "logs and traces are withheld, because credentials in them could not be masked."

@@ -56,6 +56,7 @@ class Configs:
     },
     example={"item": ["automation.porch_light_on_motion"]},
     roomy_with=("path", "expand"),
+    shows_only_loaded=True,
 )
 async def get_config(home: Home, *, item: list[str], path: str, expand: bool) -> Configs:
     """Show definitions. Fails only when none of them can be shown."""

@@ -74,6 +74,7 @@ class References:
         vol.Optional("format", default="text"): Choice(("text", "mermaid")),
         **paging(60),
     },
+    shows_only_loaded=True,
     example={"item": "sun.sun"},
 )
 async def find_references(

@@ -8,7 +8,11 @@ import voluptuous as vol
 from ...answers.records import Bare, Page, Title
 from ...answers.wording import some
 from ...sources.home import Home
-from ...sources.inventory.entity_details import EntityDetails, entity_attributes, entity_details
+from ...sources.inventory.entity_details import (
+    EntityDetails,
+    async_entity_attributes,
+    async_entity_details,
+)
 from ...sources.matching import squash
 from ...sources.names import async_resolve_entities
 from ...sources.pacing import slices
@@ -55,15 +59,20 @@ async def get_entity_state(
     found = await async_resolve_entities(home, entity_id)
     each = slices(found.entity_ids, 1)
     if attribute:
-        values = [_attribute(home, id_, attribute, limit, offset) async for (id_,) in each]
+        values = [
+            await _async_attribute(home, id_, attribute, limit, offset) async for (id_,) in each
+        ]
         return States(notes=found.problems, entities=values)
     return States(
-        notes=found.problems, entities=[entity_details(home, id_) async for (id_,) in each]
+        notes=found.problems,
+        entities=[await async_entity_details(home, id_) async for (id_,) in each],
     )
 
 
-def _attribute(home: Home, entity_id: str, wanted: str, limit: int, offset: int) -> AttributeValue:
-    attributes = entity_attributes(home, entity_id)
+async def _async_attribute(
+    home: Home, entity_id: str, wanted: str, limit: int, offset: int
+) -> AttributeValue:
+    attributes = await async_entity_attributes(home, entity_id)
     alike = (key for key in attributes if squash(key) == squash(wanted))
     name = wanted if wanted == _ALL or wanted in attributes else next(alike, None)
     if name is None:
