@@ -12,6 +12,9 @@ MAX_CHARACTERS = 60_000
 
 _LONGEST_TEXT = 2_000
 _NOTES_SHOWN = 3
+_SAMPLE = 60
+# How far down to look for long lists: before rendering, and once that was too large.
+_SHALLOW, _DEEP = 3, 50
 
 
 def clip(text: str, length: int) -> str:
@@ -24,26 +27,39 @@ def fit[T](answer: object, budget: int, render: Callable[[object, list[str]], tu
 
     `render` takes the answer and notes on what was cut, and returns its output and size.
     """
-    output, size = render(answer, [])
-    if size <= budget:
-        return output
-    trimmer = _Trimmer(MAX_CHARACTERS)
-    trimmer.trim(answer, "")
-    rows = trimmer.longest_list
-    # Cutting texts alone may be enough; if there are none to cut, that attempt is skipped.
-    if not trimmer.clipped:
-        rows = _fewer(rows, budget, size)
-    while True:
+
+    def attempt(rows: int) -> tuple[T, int]:
         trimmer = _Trimmer(rows)
         trimmed = trimmer.trim(answer, "")
-        output, size = render(trimmed, trimmer.notes())
-        if size <= budget or rows <= 1:
+        return render(trimmed, trimmer.notes())
+
+    rows = _longest_list(answer, _SHALLOW)
+    # Rendering far more than can be sent would hold the event loop, so a sample goes first.
+    fitting = _SAMPLE * budget // attempt(_SAMPLE)[1] if rows > 2 * _SAMPLE else rows
+    if fitting * 1.5 >= rows:
+        output, size = render(answer, [])
+        if size <= budget:
             return output
-        rows = _fewer(rows, budget, size)
+        fitting = _longest_list(answer, _DEEP)
+    rows = max(1, fitting)
+    while True:
+        output, size = attempt(rows)
+        if size <= budget or rows == 1:
+            return output
+        rows = max(1, int(rows * 0.95 * budget / size))
 
 
-def _fewer(rows: int, budget: int, size: int) -> int:
-    return max(1, int(rows * 0.95 * budget / size))
+def _longest_list(value: Any, depth: int) -> int:
+    """Count the rows, lines or keys of the longest part within so many levels."""
+    if isinstance(value, Code):
+        return value.text.count("\n") + 1
+    if isinstance(value, dict | list | tuple):
+        length, parts = len(value), value.values() if isinstance(value, dict) else value
+    elif is_record(value):
+        length, parts = 0, (getattr(value, name) for name, _ in layout(type(value)))  # type: ignore[arg-type]
+    else:
+        return 0
+    return max([length, *(_longest_list(part, depth - 1) for part in parts if depth > 1)])
 
 
 class _Trimmer:
@@ -52,8 +68,6 @@ class _Trimmer:
     def __init__(self, rows: int) -> None:
         self._rows = rows
         self._left_out: dict[str, int] = {}
-        self.longest_list = 1
-        self.clipped = False
 
     def notes(self) -> list[str]:
         """Say what was cut from lists that cannot say so themselves."""
@@ -67,9 +81,10 @@ class _Trimmer:
     def trim(self, value: Any, name: str) -> Any:
         """Return the shortened copy of `value`, which stands in the field `name`."""
         match value:
-            case str() if len(value) > _LONGEST_TEXT:
-                self.clipped = True
+            case str():
                 return clip(value, _LONGEST_TEXT)
+            case int() | float() | None:
+                return value
             case Page():
                 return replace(value, items=self._first(value.items, name))
             case Code():
@@ -89,10 +104,8 @@ class _Trimmer:
         return value
 
     def _first(self, items: Sequence[Any], name: str) -> list[Any]:
-        self.longest_list = max(self.longest_list, len(items))
         return [self.trim(item, name) for item in items[: self._rows]]
 
     def _count(self, name: str, length: int) -> None:
-        self.longest_list = max(self.longest_list, length)
         if length > self._rows:
             self._left_out[name] = self._left_out.get(name, 0) + length - self._rows

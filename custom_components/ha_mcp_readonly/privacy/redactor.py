@@ -64,7 +64,10 @@ class Redactor:
         """
         known = self._knowledge
         knowledge = Knowledge(
-            known.values, secret_files=known.secret_files, password_mode=known.password_mode
+            known.values,
+            secret_files=known.secret_files,
+            password_mode=known.password_mode,
+            harmless=known.harmless,
         )
         echo = Redactor(knowledge, share_location=self.share_location)
         echo._guessable, echo._versions = False, self._versions

@@ -7,7 +7,7 @@ from ...answers.errors import NotFoundError
 from ...sources.config.definition import Definition, DefinitionKind
 from ...sources.config.lookup import async_resolve_definition, is_visible, visible
 from ...sources.config.shown import shown_name
-from ...sources.entity_index import async_entity_index, read_card
+from ...sources.entity_index import async_entity_index, entity_name
 from ...sources.matching import ambiguous, pick, squash
 from ...sources.names import async_resolve_device, async_resolve_entity
 from .index import ReferenceIndex, Thing
@@ -47,8 +47,7 @@ def name_of(index: ReferenceIndex, node: Node) -> str | None:
     """Return the redacted name of a node that exists and has one."""
     thing = node.thing
     if thing and thing.kind is Kind.ENTITY and index.things.entity_id(thing.id) == thing.id:
-        card = read_card(index.home, thing.id)
-        return card.name if card else None
+        return entity_name(index.home, thing.id)
     if thing and thing.kind in REGISTERED and (named := index.things.find(thing.kind, thing.id)):
         return index.home.safe_text(named.name)
     if node.definition and node.definition.name != node.definition.id:
