@@ -33,8 +33,9 @@ def fit[T](answer: object, budget: int, render: Callable[[object, list[str]], tu
         trimmed = trimmer.trim(answer, "")
         return render(trimmed, trimmer.notes())
 
-    rows = _longest_list(answer, _SHALLOW)
     # Rendering far more than can be sent would hold the event loop, so a sample goes first.
+    # Only a caller who asks for more than the default can get that many rows.
+    rows = _longest_list(answer, _SHALLOW) if budget > DEFAULT_CHARACTERS else 0
     fitting = _SAMPLE * budget // attempt(_SAMPLE)[1] if rows > 2 * _SAMPLE else rows
     if fitting * 1.5 >= rows:
         output, size = render(answer, [])

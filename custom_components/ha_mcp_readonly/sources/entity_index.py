@@ -2,8 +2,9 @@
 
 import asyncio
 from collections import defaultdict
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from homeassistant.const import (
     ATTR_DEVICE_CLASS,
@@ -24,7 +25,9 @@ from .pacing import slices
 _LONGEST_NAME = 200
 
 
-class Card(NamedTuple):
+# Not frozen, which would slow the building of the index. Nothing changes a card.
+@dataclass(slots=True, eq=False)
+class Card:
     """What is known about an entity apart from its state. Names are redacted."""
 
     entity_id: str
