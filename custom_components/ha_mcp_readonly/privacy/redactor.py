@@ -22,7 +22,7 @@ __all__ = ["MASK", "Redactor"]
 # Masking one thing can lay bare the edge of another.
 _MAX_PASSES = 4
 _LONGEST_REMEMBERED = 80
-_MOST_REMEMBERED = 4_096
+_MOST_REMEMBERED = 30_000
 _INI_SUFFIXES = (".ini", ".conf", ".cfg", ".toml", ".properties", ".env")
 _SOURCE_SUFFIXES = (".py", ".js", ".css", ".html")
 

@@ -1,8 +1,8 @@
 """The slow-changing facts about every entity, built on first use and patched by events."""
 
 import asyncio
-from collections import defaultdict
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
@@ -50,6 +50,25 @@ class Card:
     """Every word that describes it, between spaces."""
 
 
+@dataclass(slots=True)
+class Tally:
+    """Counts of enabled entities, kept up so that an overview need not visit each. Some are 0."""
+
+    by_domain: Counter[str] = field(default_factory=Counter)
+    by_area: Counter[str | None] = field(default_factory=Counter)
+    by_integration: Counter[str | None] = field(default_factory=Counter)
+    disabled: int = 0
+
+    def add(self, card: Card, count: int = 1) -> None:
+        """Count a card in, or with -1 out."""
+        if card.disabled:
+            self.disabled += count
+            return
+        self.by_domain[card.domain] += count
+        self.by_area[card.area_id] += count
+        self.by_integration[card.integration] += count
+
+
 class EntityIndex:
     """Cards for all entities, whoever asks: filter them by `Home.can_see`."""
 
@@ -58,6 +77,7 @@ class EntityIndex:
         self.cards: dict[str, Card] = {}
         self.by_area: defaultdict[str | None, dict[str, Card]] = defaultdict(dict)
         self.vocabulary: set[str] = set()
+        self.tally = Tally()
         self._stale = {*hass.states.async_entity_ids(), *er.async_get(hass).entities}
         self._lock = asyncio.Lock()
         runtime.listen(EVENT_STATE_CHANGED, self._entity_changed, _changes_card)
@@ -77,8 +97,10 @@ class EntityIndex:
     def _rewrite(self, home: Home, entity_id: str) -> None:
         if old := self.cards.pop(entity_id, None):
             del self.by_area[old.area_id][entity_id]
+            self.tally.add(old, -1)
         if card := read_card(home, entity_id):
             self.cards[entity_id] = self.by_area[card.area_id][entity_id] = card
+            self.tally.add(card)
             self.vocabulary.update(filter(str.isalpha, card.words.split()))
 
     @callback

@@ -38,19 +38,21 @@ class _StallWatch:
         self._beat()
 
     def _on_collection(self, phase: str, _info: dict[str, int]) -> None:
-        if phase == "start":
-            self._collecting_since = time.perf_counter()
-        elif self._collecting_since:
-            took = time.perf_counter() - self._collecting_since
+        now = time.perf_counter()
+        self._count_collection(now)
+        self._collecting_since = now if phase == "start" else 0.0
+
+    def _count_collection(self, now: float) -> None:
+        if self._collecting_since:
+            took = now - self._collecting_since
             self._collected += took
-            self._collecting_since = 0.0
             self._collection = max(self._collection, took)
+            self._collecting_since = now
 
     def _beat(self) -> None:
         now = time.perf_counter()
-        # Another thread's collection can hand the loop its turn before reporting its end.
-        if self._collecting_since:
-            self._on_collection("stop", {})
+        # Another thread's collection can hand the loop its turn between its two callbacks.
+        self._count_collection(now)
         self._stall = max(self._stall, now - self._due - self._collected)
         self._due, self._collected = now + _BEAT_SECONDS, 0.0
         self._timer = asyncio.get_running_loop().call_later(_BEAT_SECONDS, self._beat)

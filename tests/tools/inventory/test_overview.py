@@ -2,6 +2,7 @@
 
 from homeassistant.components import persistent_notification
 from homeassistant.config_entries import ConfigEntryState
+from homeassistant.helpers import entity_registry as er
 
 
 async def test_the_overview_names_places_counts_and_trouble(hass, build, ask, freezer):
@@ -27,6 +28,17 @@ async def test_the_overview_names_places_counts_and_trouble(hass, build, ask, fr
         "1 update waiting.",
         "1 notification open.",
     ]
+
+
+async def test_the_counts_follow_an_edit(hass, build, ask):
+    build.entity("light.a", "A")
+    hass.states.async_set("sensor.b", "1")
+    assert "entities_by_domain: light=1, sensor=1" in await ask("get_overview")
+    hass.states.async_remove("sensor.b")
+    er.async_get(hass).async_update_entity("light.a", area_id=build.area("Shed"))
+    text = await ask("get_overview")
+    assert "entities=1, without_area=0" in text
+    assert "entities_by_domain: light=1\n## Areas\nNo floor | Shed (1)" in text
 
 
 async def test_a_huge_home_gets_a_short_overview(build, ask):

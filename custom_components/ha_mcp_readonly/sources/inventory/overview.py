@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from operator import attrgetter
 
 from homeassistant.const import STATE_ON, STATE_UNAVAILABLE
 
@@ -11,9 +10,10 @@ from ...answers.records import Bare, Page
 from ...answers.wording import counted, some
 from ...compat.inventory import restart_requested_by
 from ..entities import async_entities_in_state, async_visible_cards, visible_states
-from ..entity_index import Card
+from ..entity_index import Card, Tally, async_entity_index
 from ..home import Home
 from ..names import async_visible_devices
+from ..pacing import slices
 from .integrations import FAILED_STATES, reauthenticating, visible_entries
 from .notices import notification_count, open_issues
 from .places import NO_FLOOR, areas_by_floor
@@ -76,18 +76,22 @@ async def async_overview(home: Home) -> Overview:
 
 async def async_census(home: Home) -> Census:
     """Count what the caller may see."""
-    cards = await async_visible_cards(home)
-    enabled = [card for card in cards if not card.disabled]
-    by_area = Counter(map(attrgetter("area_id"), enabled))
-    by_domain = Counter(map(attrgetter("domain"), enabled))
+    if home.scope.is_everything:
+        tally = (await async_entity_index(home)).tally
+    else:
+        tally = Tally()
+        async for batch in slices(await async_visible_cards(home), 2_000):
+            for card in batch:
+                tally.add(card)
+    by_domain, by_area = Counter(dict(sorted((+tally.by_domain).items()))), +tally.by_area
     counts = {
-        "entities": len(enabled),
+        "entities": by_domain.total(),
         "without_area": by_area[None],
-        "disabled": len(cards) - len(enabled),
+        "disabled": tally.disabled,
         "devices": len(await async_visible_devices(home)),
-        "integrations": len(set(map(attrgetter("integration"), enabled)) - {None}),
+        "integrations": len((+tally.by_integration).keys() - {None}),
     }
-    return Census(counts, Counter(dict(sorted(by_domain.items()))), by_area)
+    return Census(counts, by_domain, by_area)
 
 
 def _areas(home: Home, entities: Counter[str | None]) -> Page[FloorAreas]:
