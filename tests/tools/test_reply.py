@@ -54,6 +54,11 @@ def test_json_is_bounded_and_pages():
     assert data["rows"]["next_offset"] == len(data["rows"]["items"])
 
 
+def test_half_a_surrogate_pair_can_be_sent():
+    reply = Reply(answer=Answer("a\ud800"))
+    assert (reply.text(), reply.json()) == ("a?", {"rows": "a?"})
+
+
 def test_json_is_strict():
     data = Reply(answer=Answer([float("nan"), timedelta(seconds=90)])).json()
     assert data == {"rows": [None, 90.0]}

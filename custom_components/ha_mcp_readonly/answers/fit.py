@@ -1,6 +1,6 @@
 """Keeps answers within their size limit, and counts whatever that cuts."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -54,6 +54,7 @@ def _longest_list(value: Any, depth: int) -> int:
     """Count the rows, lines or keys of the longest part within so many levels."""
     if isinstance(value, Code):
         return value.text.count("\n") + 1
+    parts: Iterable[Any]
     if isinstance(value, dict | list | tuple):
         length, parts = len(value), value.values() if isinstance(value, dict) else value
     elif is_record(value):

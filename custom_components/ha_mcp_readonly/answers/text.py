@@ -230,12 +230,7 @@ class _Writer:
         text = value if type(value) is str else plain(value)
         if self._markdown:
             text = _MARKDOWN_SYNTAX.sub(r"\\\g<0>", text)
-        return text if text.isprintable() else _one_line(text)
-
-
-def _one_line(text: str) -> str:
-    # A lone surrogate, which JSON input can carry, could not be encoded on the way out.
-    return _LINE_BREAK.sub(r"\\n", text).encode(errors="replace").decode()
+        return text if text.isprintable() else _LINE_BREAK.sub(r"\\n", text)
 
 
 def _is_block(value: object) -> bool:

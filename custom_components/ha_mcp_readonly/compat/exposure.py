@@ -12,6 +12,14 @@ ASSIST = "conversation"
 
 def is_exposed(hass: HomeAssistant, entity_id: str, assistant: str = ASSIST) -> bool:
     """Answer as `async_should_expose` does, which also writes to the entity registry."""
+    try:
+        return _is_exposed(hass, entity_id, assistant)
+    except TypeError:
+        # The default goes by device class, and fails on one that is a list or a mapping.
+        return False
+
+
+def _is_exposed(hass: HomeAssistant, entity_id: str, assistant: str) -> bool:
     if (exposure := hass.data.get(DATA_EXPOSED_ENTITIES)) is None:
         return False
     if read := getattr(exposure, "async_get_should_expose", None):

@@ -160,3 +160,10 @@ async def async_entities_in_state(home: Home, value: str) -> list[Card]:
     cards = (await async_entity_index(home)).cards
     ids = [state.entity_id for state in home.hass.states.async_all() if state.state == value]
     return await async_visible_cards(home, filter(None, map(cards.get, ids)))
+
+
+def listed_entities(home: Home, state: State, attribute: str) -> list[str]:
+    """Return the visible entities in an attribute that should list some, whatever it holds."""
+    listed = state.attributes.get(attribute)
+    items = listed if isinstance(listed, list | tuple | set) else ()
+    return sorted(item for item in items if isinstance(item, str) and home.can_see(item))

@@ -118,7 +118,7 @@ class Scope:
     def _labelled_names(self) -> list[str]:
         """The names of what labels hide, longest first: configuration and logs can quote them."""
         states = filter(None, map(self._hass.states.get, self._labelled))
-        names = {name for state in states for name in (state.name, state.object_id)}
+        names = {name for state in states for name in (str(state.name), state.object_id)}
         return sorted(filter(None, names), key=len, reverse=True)
 
     def _is_telling(self, name: str) -> bool:
@@ -128,7 +128,8 @@ class Scope:
             self._telling[name] = not any(
                 name in f"{area.id} {area.name}" for area in areas
             ) and not any(
-                (name in state.name or name in state.entity_id) and self.includes(state.entity_id)
+                (name in str(state.name) or name in state.entity_id)
+                and self.includes(state.entity_id)
                 for state in self._hass.states.async_all()
             )
         return self._telling[name]

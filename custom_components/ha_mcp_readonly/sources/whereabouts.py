@@ -8,7 +8,7 @@ from homeassistant.helpers.location import has_location
 from homeassistant.util.location import distance
 
 from ..answers.records import Bare, Flag
-from .entities import visible_states
+from .entities import listed_entities, visible_states
 from .home import Home
 
 _NEAR_METRES = 500
@@ -41,7 +41,7 @@ def trackers_of(home: Home, entity_id: str) -> list[TrackerLine]:
     if (state := home.hass.states.get(entity_id)) is None:
         return []
     is_person = state.domain == "person"
-    tracker_ids = state.attributes.get("device_trackers", []) if is_person else [entity_id]
+    tracker_ids = listed_entities(home, state, "device_trackers") if is_person else [entity_id]
     source = state.attributes.get("source")
     return [_tracker(home, each, each == source) for each in tracker_ids if home.can_see(each)]
 

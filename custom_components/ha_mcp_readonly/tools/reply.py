@@ -35,7 +35,7 @@ class Reply:
             return str(self.error)
 
         def render(answer: object, cuts: list[str]) -> tuple[str, int]:
-            text = self.clean("\n".join([*self.notes, to_text(answer), *cuts]))
+            text = self._sendable("\n".join([*self.notes, to_text(answer), *cuts]))
             return text, len(text)
 
         return fit(self.answer, self.budget, render)
@@ -46,12 +46,16 @@ class Reply:
             return {"code": self.error.code, "message": str(self.error)}
 
         def render(answer: object, cuts: list[str]) -> tuple[dict[str, Any], int]:
-            data: dict[str, Any] = to_json(answer, self.clean)
+            data: dict[str, Any] = to_json(answer, self._sendable)
             if self.notes or cuts:
-                data["notes"] = [*map(self.clean, self.notes), *data.get("notes", ()), *cuts]
+                data["notes"] = [*map(self._sendable, self.notes), *data.get("notes", ()), *cuts]
             # A picture is bounded by its width, not by characters.
             if self.image:
                 return data, 0
             return data, len(json.dumps(data, ensure_ascii=False, separators=(",", ":")))
 
         return fit(self.answer, MAX_CHARACTERS, render)
+
+    def _sendable(self, text: str) -> str:
+        # An integration can hand over half a surrogate pair, which could not be encoded.
+        return self.clean(text if text.isascii() else text.encode(errors="replace").decode())

@@ -104,4 +104,4 @@ def shown_name(home: Home, definition: Definition) -> str:
     state = home.hass.states.get(definition.entity_id) if definition.entity_id else None
     if state is None or definition.name.startswith("!secret "):
         return home.safe_text(definition.name)
-    return home.safe_text(state.name)
+    return home.safe_text(str(state.name))

@@ -135,7 +135,7 @@ async def async_updates(home: Home) -> list[UpdateLine]:
         lines.append(
             UpdateLine(
                 entity_id=state.entity_id,
-                name=home.redact.text(state.name),
+                name=home.redact.text(str(state.name)),
                 installed=installed,
                 latest=latest,
                 major_version=_is_major_step(installed, latest),

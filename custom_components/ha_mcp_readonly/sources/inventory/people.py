@@ -8,7 +8,7 @@ from homeassistant.auth.models import User
 from homeassistant.util import dt as dt_util
 
 from ...answers.records import Bare, Flag
-from ..entities import visible_states
+from ..entities import listed_entities, visible_states
 from ..home import Home
 
 
@@ -64,11 +64,11 @@ async def async_persons(home: Home) -> list[PersonLine]:
     return [
         PersonLine(
             entity_id=state.entity_id,
-            name=state.name,
+            name=str(state.name),
             state=home.redact.state(state.entity_id, state.state),
             since=state.last_changed,
             source=home.safe_data(state.attributes.get("source")),
-            trackers=home.safe_data(state.attributes.get("device_trackers", [])),
+            trackers=listed_entities(home, state, "device_trackers"),
         )
         for state in visible_states(home, "person")
     ]
@@ -79,12 +79,12 @@ async def async_zones(home: Home) -> list[ZoneLine]:
     return [
         ZoneLine(
             entity_id=state.entity_id,
-            name=state.name,
+            name=str(state.name),
             latitude=attributes.get("latitude"),
             longitude=attributes.get("longitude"),
             radius_m=attributes.get("radius"),
             passive=bool(attributes.get("passive")),
-            persons=sorted(attributes.get("persons", [])),
+            persons=listed_entities(home, state, "persons"),
         )
         for state in visible_states(home, "zone")
         for attributes in (home.safe_attributes(state.entity_id, state.attributes),)
@@ -97,7 +97,7 @@ async def async_tags(home: Home) -> list[TagLine]:
     return [
         TagLine(
             entity_id=state.entity_id,
-            name=state.name,
+            name=str(state.name),
             tag_id=home.safe_data(state.attributes.get("tag_id")),
             last_scanned=dt_util.parse_datetime(state.state) or "never",
         )
