@@ -11,7 +11,7 @@ const screens = {};
 const button = (name) => page.getByRole("button", { name, exact: true }).last();
 
 async function look(name, waitForText) {
-  await page.getByText(waitForText).last().waitFor();
+  await page.getByText(waitForText).filter({ visible: true }).last().waitFor();
   await page.waitForTimeout(400); // Dialogs fade in.
   const dialog = page.locator("dialog[open]").last();
   const target = (await dialog.count()) ? dialog : page;
