@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from enum import Enum
 from typing import Any
 
-from .records import Code, Image, Page, is_record, layout
+from .records import Code, Image, Page, field_values, is_record
 from .times import format_time
 
 
@@ -41,7 +41,7 @@ def _record(record: Any, clean: Callable[[str], str]) -> dict[str, Any]:
             return {"text": clean(record.text), **_extent(record.lines)}
         case Image():
             return {"mime_type": record.mime_type, "base64": base64.b64encode(record.data).decode()}
-    values = ((name, getattr(record, name)) for name, _ in layout(type(record)))  # type: ignore[arg-type]
+    values = field_values(record).items()
     return {name: to_json(value, clean) for name, value in values if value is not None}
 
 

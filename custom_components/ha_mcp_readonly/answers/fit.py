@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any
 
-from .records import Code, Image, Page, is_record, layout
+from .records import Code, Image, Page, field_values, is_record
 
 DEFAULT_CHARACTERS = 12_000
 MAX_CHARACTERS = 60_000
@@ -58,7 +58,7 @@ def _longest_list(value: Any, depth: int) -> int:
     if isinstance(value, dict | list | tuple):
         length, parts = len(value), value.values() if isinstance(value, dict) else value
     elif is_record(value):
-        length, parts = 0, (getattr(value, name) for name, _ in layout(type(value)))  # type: ignore[arg-type]
+        length, parts = 0, field_values(value).values()
     else:
         return 0
     return max([length, *(_longest_list(part, depth - 1) for part in parts if depth > 1)])
@@ -101,8 +101,8 @@ class _Trimmer:
                 kept = islice(value.items(), self._rows)
                 return {self.trim(key, name): self.trim(item, name) for key, item in kept}
         if is_record(value) and not isinstance(value, Image):
-            names = (field for field, _ in layout(type(value)))  # type: ignore[arg-type]
-            return replace(value, **{key: self.trim(getattr(value, key), key) for key in names})
+            parts = field_values(value).items()
+            return replace(value, **{key: self.trim(part, key) for key, part in parts})
         return value
 
     def _first(self, items: Sequence[Any], name: str) -> list[Any]:

@@ -36,6 +36,11 @@ def layout(record_type: Any) -> tuple[tuple[str, object], ...]:
     return tuple((name, origin if origin in _MARKERS else None) for name, origin in origins)
 
 
+def field_values(record: Any) -> dict[str, Any]:
+    """Return a record's fields by name, in their order."""
+    return {name: getattr(record, name) for name, _ in layout(record.__class__)}
+
+
 def is_record(value: object) -> bool:
     """Tell a dataclass instance from a plain value."""
     return hasattr(type(value), "__dataclass_fields__")

@@ -102,7 +102,7 @@ async def async_registry_edits(home: Home, since: datetime) -> list[Edit]:
 
 async def async_file_edits(home: Home, since: datetime) -> list[Edit]:
     """Return the loaded YAML files, and the stores behind the UI's editors, that were saved."""
-    root = Path(home.hass.config.config_dir)
+    root = home.config_dir
     names = (await async_configuration(home)).files
 
     def read() -> list[Edit]:

@@ -147,6 +147,11 @@ def state_with_unit(home: Home, card: Card) -> str:
     return f"{state_text(home, card)} {unit}" if unit else state_text(home, card)
 
 
+def visible_entity_ids(home: Home, domains: str | Iterable[str]) -> list[str]:
+    """Return the ids of these domains' entities that the caller may see."""
+    return list(filter(home.can_see, home.hass.states.async_entity_ids(domains)))
+
+
 def visible_states(home: Home, domain: str) -> list[State]:
     """Return one domain's visible states, by id. Their values are not yet redacted."""
     states = (

@@ -2,11 +2,12 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from difflib import get_close_matches
 
 from ..answers.errors import BadArgumentError, NotFoundError
 from ..answers.wording import some
+from .pacing import slices
 
 # Letters that Unicode does not split into a base and a mark.
 _PLAIN_LETTERS = str.maketrans(
@@ -76,6 +77,23 @@ def pick[T](kind: str, text: str, things: Sequence[T], names: Callable[[T], Sequ
     if matches:
         raise ambiguous(kind, text, [_described(names(thing)) for thing in matches])
     raise not_found(kind, text, near_names(text, (names(thing)[:2][-1] for thing in things)))
+
+
+async def async_find_each[T](
+    texts: Iterable[str], find: Callable[[str], Awaitable[T]]
+) -> tuple[list[T], list[str]]:
+    """Return what each name gives, and why any gave nothing. Fails only when none gives a thing."""
+    found: list[T] = []
+    errors: list[BadArgumentError | NotFoundError] = []
+    async for (text,) in slices(texts, 1):
+        try:
+            found.append(await find(text))
+        except (BadArgumentError, NotFoundError) as err:
+            errors.append(err)
+    problems = [str(err) for err in errors]
+    if errors and not found:
+        raise type(errors[0])(" ".join(problems))
+    return found, problems
 
 
 def near_names(text: str, names: Iterable[str]) -> list[str]:

@@ -2,18 +2,18 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from functools import partial
 
 from homeassistant.core import valid_entity_id
 from homeassistant.helpers import device_registry as dr
 from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers import label_registry as lr
 
-from ..answers.errors import BadArgumentError, NotFoundError
 from .areas import area_name
 from .entity_index import Card, async_entity_index
 from .entity_search import Closeness, Hit, async_search
 from .home import Home
-from .matching import ambiguous, fold, near_names, not_found, pick
+from .matching import ambiguous, async_find_each, fold, near_names, not_found, pick
 from .pacing import slices
 
 _SUGGESTIONS = 3
@@ -51,17 +51,9 @@ async def async_resolve_entities(
     home: Home, texts: Iterable[str], domains: Collection[str] = ()
 ) -> Resolved:
     """Resolve each name. Fails only when none of them gives an entity."""
-    found: dict[str, None] = {}
-    errors: list[BadArgumentError | NotFoundError] = []
-    async for (text,) in slices(texts, 1):
-        try:
-            found[await async_resolve_entity(home, text, domains)] = None
-        except (BadArgumentError, NotFoundError) as err:
-            errors.append(err)
-    problems = [str(err) for err in errors]
-    if errors and not found:
-        raise type(errors[0])(" ".join(problems))
-    return Resolved(list(found), problems)
+    resolve = partial(async_resolve_entity, home, domains=domains)
+    found, problems = await async_find_each(texts, resolve)
+    return Resolved(list(dict.fromkeys(found)), problems)
 
 
 def _by_id(home: Home, text: str, domains: Collection[str]) -> str | None:

@@ -12,6 +12,7 @@ from ..answers.errors import SourceError
 from ..answers.fit import clip
 from ..answers.records import Bare, Flag
 from ..answers.times import Window, format_time
+from .entities import visible_entity_ids
 from .home import Home
 from .pacing import slices
 
@@ -71,7 +72,7 @@ class Forecast:
 
 def upcoming_entity_ids(home: Home) -> list[str]:
     """Return every calendar, to-do list and weather entity that the caller may see."""
-    return sorted(filter(home.can_see, home.hass.states.async_entity_ids(DOMAINS)))
+    return sorted(visible_entity_ids(home, DOMAINS))
 
 
 def live_entity(home: Home, entity_id: str) -> Any:

@@ -14,7 +14,7 @@ from homeassistant.helpers.json import json_bytes
 
 from .entities import unit_of
 from .home import Home
-from .inventory.devices import device_above
+from .inventory.devices import device_above, device_entities
 from .inventory.integrations import FAILED_STATES, reauthenticating, visible_entries
 from .names import async_visible_devices, device_name
 
@@ -129,8 +129,7 @@ async def async_device_groups(home: Home) -> dict[str, list[str]]:
 
 def entities_of_device(home: Home, device_id: str) -> list[str]:
     """Return a device's enabled, visible entities."""
-    entries = er.async_entries_for_device(er.async_get(home.hass), device_id)
-    return [entry.entity_id for entry in entries if home.can_see(entry.entity_id)]
+    return [entry.entity_id for entry in device_entities(home, device_id) if not entry.disabled]
 
 
 def enabled_entries(home: Home) -> dict[str, Entry]:

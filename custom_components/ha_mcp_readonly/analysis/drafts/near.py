@@ -2,9 +2,9 @@
 
 import asyncio
 
+from ...sources.entities import visible_entity_ids
 from ...sources.home import Home
 from ...sources.matching import near_names
-from ...sources.templates.inputs import visible_entity_ids
 from ..references.suggestions import NearIds
 
 _SMALL_DOMAIN = 300

@@ -49,7 +49,7 @@ async def async_search_files(home: Home, phrases: Phrases, path: str) -> FileSea
 
 
 def _search(home: Home, phrases: Phrases, path: str) -> FileSearch:
-    root, found, size = Path(home.hass.config.config_dir).resolve(), FileSearch(), 0
+    root, found, size = home.config_dir.resolve(), FileSearch(), 0
     for file in _files(root, locate(home, path), found):
         name = str(file.relative_to(root))
         if size > MOST_BYTES or len(found.hits) > MOST_HITS:

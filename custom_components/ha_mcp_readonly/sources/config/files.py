@@ -47,7 +47,7 @@ async def async_read(home: Home, path: str) -> Folder | TextFile:
 
 
 def _read(home: Home, path: str) -> Folder | TextFile:
-    root, real = Path(home.hass.config.config_dir), locate(home, path)
+    root, real = home.config_dir, locate(home, path)
     name = str(real.relative_to(root.resolve()))
     if not real.is_dir():
         return TextFile(name, shown_lines(home, text_of(real, name), name))
@@ -59,7 +59,7 @@ def _read(home: Home, path: str) -> Folder | TextFile:
 
 def locate(home: Home, path: str) -> Path:
     """Return the real path of a file or folder that is there and may be shown. Blocks."""
-    root = Path(home.hass.config.config_dir)
+    root = home.config_dir
     path = _relative(root, path)
     try:
         real = resolve(root, path)

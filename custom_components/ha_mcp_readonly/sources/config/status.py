@@ -4,11 +4,11 @@ from collections.abc import Container
 from dataclasses import dataclass
 from datetime import datetime
 
-from homeassistant.helpers import category_registry as cr
 from homeassistant.helpers import entity_registry as er
 
 from ..entity_index import Card, read_card
 from ..home import Home
+from ..inventory.places import category_names
 from ..pacing import slices
 
 
@@ -41,11 +41,8 @@ def status_of(home: Home, entity_id: str | None) -> Status:
 
 
 def _category(home: Home, entry: er.RegistryEntry) -> str | None:
-    for scope, category_id in entry.categories.items():
-        registry = cr.async_get(home.hass)
-        if category := registry.async_get_category(scope=scope, category_id=category_id):
-            return home.redact.text(category.name)
-    return None
+    names = category_names(home, entry.categories)
+    return home.redact.text(names[0]) if names else None
 
 
 async def async_other_scenes(home: Home, known: Container[str]) -> list[Card]:

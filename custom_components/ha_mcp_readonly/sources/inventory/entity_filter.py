@@ -15,6 +15,8 @@ from ..scope import labelled_entity_ids
 from .entity_details import exposed_to
 from .state_filter import async_state_test
 
+_NO_AREA = ("none", "noarea")
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class EntityFilter:
@@ -56,7 +58,7 @@ class EntityFilter:
         """Return the cards of the named area, or all."""
         if not self.area:
             return list(index.cards.values())
-        if squash(self.area) in ("none", "noarea"):
+        if squash(self.area) in _NO_AREA:
             return list(index.by_area[None].values())
         match = resolve_area(home, self.area)
         self.notes.extend(filter(None, [match.note]))
@@ -64,7 +66,7 @@ class EntityFilter:
 
     async def async_unplaced_note(self, home: Home, index: EntityIndex) -> str | None:
         """Count what an area filter cannot place, so that its absence is not taken for proof."""
-        if not self.area or squash(self.area) in ("none", "noarea"):
+        if not self.area or squash(self.area) in _NO_AREA:
             return None
         cards = [card for card in index.by_area[None].values() if not card.disabled]
         if not (unplaced := await self.async_apply(home, index, cards)):

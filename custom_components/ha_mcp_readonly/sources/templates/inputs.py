@@ -70,8 +70,3 @@ async def async_outdated_macros(home: Home, template: str) -> list[str]:
             return True
 
     return await asyncio.to_thread(list, filter(differs, imported)) if imported else []
-
-
-def visible_entity_ids(home: Home, domain: str) -> list[str]:
-    """Return the ids of a domain's entities that the caller may see."""
-    return list(filter(home.can_see, home.hass.states.async_entity_ids(domain)))

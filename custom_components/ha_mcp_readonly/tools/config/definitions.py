@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import voluptuous as vol
 
-from ...answers.errors import BadArgumentError, NotFoundError
 from ...answers.fit import DEFAULT_CHARACTERS, MAX_CHARACTERS
 from ...answers.records import Bare, Code, Page, Title
 from ...sources.config.definition import Definition, DefinitionKind
@@ -13,6 +12,7 @@ from ...sources.config.lookup import async_resolve_definition
 from ...sources.config.shown import shown_error
 from ...sources.config.tree import as_mapping, format_path
 from ...sources.home import Home
+from ...sources.matching import async_find_each
 from ..arguments import Boolean, ListOf, Text
 from ..tool import tool
 
@@ -60,24 +60,19 @@ class Configs:
 )
 async def get_config(home: Home, *, item: list[str], path: str, expand: bool) -> Configs:
     """Show definitions. Fails only when none of them can be shown."""
-    items: list[ItemConfig] = []
-    errors: list[BadArgumentError | NotFoundError] = []
     room = (_ROOMY if path or expand else DEFAULT_CHARACTERS) - _HEADINGS * len(item)
-    for text in item:
-        try:
-            definition = await async_resolve_definition(home, text)
-            # A view can be long too, and whoever follows a path wants one card of it.
-            is_browsing = definition.kind is DefinitionKind.DASHBOARD and path != "/"
-            its_room = min(room, DEFAULT_CHARACTERS) if is_browsing else room
-            excerpt = await async_excerpt(home, definition, path, expand=expand, room=its_room)
-        except (BadArgumentError, NotFoundError) as err:
-            errors.append(err)
-        else:
-            items.append(_item_config(home, definition, excerpt))
-            room = max(0, room - len(excerpt.text or ""))
-    if not items:
-        raise type(errors[0])(" ".join(map(str, errors)))
-    return Configs(items, [str(err) for err in errors])
+
+    async def show(text: str) -> ItemConfig:
+        nonlocal room
+        definition = await async_resolve_definition(home, text)
+        # A view can be long too, and whoever follows a path wants one card of it.
+        is_browsing = definition.kind is DefinitionKind.DASHBOARD and path != "/"
+        its_room = min(room, DEFAULT_CHARACTERS) if is_browsing else room
+        excerpt = await async_excerpt(home, definition, path, expand=expand, room=its_room)
+        room = max(0, room - len(excerpt.text or ""))
+        return _item_config(home, definition, excerpt)
+
+    return Configs(*await async_find_each(item, show))
 
 
 def _item_config(home: Home, definition: Definition, excerpt: Excerpt) -> ItemConfig:

@@ -13,7 +13,7 @@ from ...answers.records import Bare
 from ...answers.times import Window
 from ...sources.entities import find_card
 from ...sources.home import Home
-from ...sources.matching import best_matches
+from ...sources.matching import async_find_each, best_matches
 from ...sources.names import async_resolve_entity
 from ...sources.recorder.statistics import Statistic, async_samples, async_statistics
 from ..arguments import Choice, paging
@@ -78,20 +78,14 @@ async def get_statistics(
 async def _async_resolve(home: Home, texts: list[str]) -> tuple[list[Statistic], list[str]]:
     """Find the statistics: by their own id first, as they outlive the entities that made them."""
     by_id = await async_statistics(home, [text.lower() for text in texts])
-    found: dict[str, Statistic] = {}
-    errors: list[BadArgumentError | NotFoundError] = []
-    for text in texts:
-        try:
-            statistic = by_id.get(text.lower()) or await _async_by_name(home, text)
-        except (BadArgumentError, NotFoundError) as err:
-            errors.append(err)
-            continue
+
+    async def find(text: str) -> Statistic:
+        statistic = by_id.get(text.lower()) or await _async_by_name(home, text)
         card = find_card(home, statistic.statistic_id)
-        found[statistic.statistic_id] = replace(statistic, name=card.name) if card else statistic
-    problems = [str(err) for err in errors]
-    if not found:
-        raise type(errors[0])(" ".join(problems))
-    return list(found.values()), problems
+        return replace(statistic, name=card.name) if card else statistic
+
+    found, problems = await async_find_each(texts, find)
+    return list({statistic.statistic_id: statistic for statistic in found}.values()), problems
 
 
 async def _async_by_name(home: Home, text: str) -> Statistic:
