@@ -11,15 +11,52 @@ from tests.e2e.promises.canaries import ORDINARY
 from tests.e2e.promises.subjects import SUBJECTS
 
 
+# A few digits turn up by chance in what differs on every run, so a number is not looked for there.
+BY_CHANCE = re.compile(
+    r"""
+    \b[0-9a-f]{32,}\b | \b[0-9A-Z]{26}\b     # checksums and ids
+    | (?<=\d)\.\d{5,}                        # fractions of a second
+    | (?:bytes|size)(?:=|":\ ?)\d+
+    | /[^\s"]*/config\b                      # the temporary folder
+    """,
+    re.VERBOSE,
+)
+
+
 def leaks(seen, canaries):
-    """Name each canary that shows, whole, in part or re-encoded, with the first call it is in."""
+    """Name each canary that shows, whole, in part or re-encoded, with its first call and place."""
+    whole = [(each, each.text) for each in seen]
+    steady = [(each, BY_CHANCE.sub("#", each.text)) for each in seen]
     found = {}
     for place, value in canaries.items():
         encoded = base64.b64encode(value.encode()).decode()
         forms = (value[:12], value[-12:], value[::-1], encoded[:12])
-        if leak := next((each for each in seen if any(form in each.text for form in forms)), None):
-            found[place] = str(leak)
+        hits = (
+            f"{each}: {text[max(0, at - 100) : at + 100]!r}"
+            for each, text in (steady if value.isdigit() else whole)
+            for form in forms
+            if (at := text.find(form)) >= 0
+        )
+        if hit := next(hits, None):
+            found[place] = hit
     return found
+
+
+@pytest.mark.parametrize(
+    ("text", "is_leak"),
+    [
+        ("note: 48213", True),
+        ('{"note":48213.0}', True),
+        ("Wrong pin48213x", True),
+        ("31284", True),
+        ("device=227eab3e541b48213c72e72d72a937ea", False),
+        ("at 10:57:12.482135", False),
+        ('"output_bytes": 48213', False),
+        ('"/tmp/run-48213/promises0/config/ha-ai-context.md"', False),
+    ],
+)
+def test_a_number_leaks_anywhere_but_in_random_text(text, is_leak):
+    assert bool(leaks([walk.Seen("tool", {}, text)], {"pin": "48213"})) is is_leak
 
 
 async def test_no_canary_is_in_any_answer(home, canaries):
@@ -41,6 +78,7 @@ async def test_no_canary_is_in_any_answer(home, canaries):
     ("layer", "place"),
     [
         ("origin", "secret_word"),
+        ("origin", "secret_in_blueprint"),
         ("keys", "attribute_word"),
         ("shapes", "log_url"),
         ("values", "entry_data"),
