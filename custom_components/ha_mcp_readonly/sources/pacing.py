@@ -1,9 +1,11 @@
 """Long work on the event loop, done in slices so that the home keeps running."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Iterable
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import batched
 from time import perf_counter
+from typing import Any, overload
 
 _SLICE_SECONDS = 0.004
 _CHARACTERS_A_VALUE = 100
@@ -40,6 +42,34 @@ async def slices[T](items: Iterable[T], size: int = 200) -> AsyncIterator[tuple[
             _TURN.end()
             await asyncio.sleep(0)
             _TURN.begin()
+
+
+@dataclass(frozen=True, slots=True)
+class Deferred[T](Sequence[T]):
+    """Rows that are made as they are read, so that a page of a long list costs only that page."""
+
+    make: Callable[[Any], T]
+    things: Sequence[Any]
+
+    def __len__(self) -> int:
+        return len(self.things)
+
+    def __iter__(self) -> Iterator[T]:
+        return map(self.make, self.things)
+
+    @overload
+    def __getitem__(self, at: int) -> T: ...
+    @overload
+    def __getitem__(self, at: slice) -> Deferred[T]: ...
+    def __getitem__(self, at: int | slice) -> T | Deferred[T]:
+        if isinstance(at, slice):
+            return Deferred(self.make, self.things[at])
+        return self.make(self.things[at])
+
+
+async def async_list[T](rows: Iterable[T]) -> list[T]:
+    """Read rows that take time to make."""
+    return [row async for batch in slices(rows, 20) for row in batch]
 
 
 def has_at_most(tree: object, values: int) -> bool:

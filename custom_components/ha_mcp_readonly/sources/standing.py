@@ -8,7 +8,7 @@ from homeassistant.helpers import entity_registry as er
 
 from .entity_index import Card
 from .home import Home
-from .inventory.devices import DeviceLine, device_line
+from .inventory.devices import DeviceLine, device_above, device_line
 from .inventory.integrations import EntryLine, async_entries
 
 _MOST_ANCESTORS = 4
@@ -46,6 +46,5 @@ def _ancestry(home: Home, device_id: str | None) -> list[DeviceLine]:
         if device is None or home.scope.hides_device(device):
             break
         lines.append(device_line(home, device))
-        is_child = isinstance(device, dr.ChildDeviceEntry)
-        device_id = getattr(device, "parent_device_id" if is_child else "via_device_id")
+        device_id = device_above(device)
     return lines

@@ -19,6 +19,8 @@ class Listed:
 class Listing:
     """`rows` returns every record in a stable order; `list_items` filters and pages them.
 
+    A kind that can run to thousands returns them `Deferred`.
+
     `query` is matched against a record's fields. `area` is matched against its `area_id`.
     """
 

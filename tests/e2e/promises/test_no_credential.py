@@ -10,7 +10,6 @@ from tests.e2e.promises import walk
 from tests.e2e.promises.canaries import ORDINARY
 from tests.e2e.promises.subjects import SUBJECTS
 
-
 # A few digits turn up by chance in what differs on every run, so a number is not looked for there.
 BY_CHANCE = re.compile(
     r"""

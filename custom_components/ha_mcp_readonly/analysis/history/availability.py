@@ -7,7 +7,7 @@ from datetime import datetime
 
 from ...answers.records import Bare
 from ...sources.edits import async_presences
-from ...sources.entity_index import async_entity_index
+from ...sources.entities import find_card
 from ...sources.home import Home
 from ...sources.pacing import slices
 from ...sources.recorder.activity import Activity, async_availability_at, async_returns
@@ -72,18 +72,14 @@ async def _async_dated(home: Home, rows: list[Availability]) -> list[Availabilit
 
 async def _async_by_device(home: Home, rows: list[Availability]) -> list[Availability]:
     """Give each device one row; the most troubled come first, then the latest."""
-    cards = (await async_entity_index(home)).cards if rows else {}
     devices: defaultdict[str, list[Availability]] = defaultdict(list)
-    async for batch in slices(rows):
+    async for batch in slices(rows, 50):
         for row in batch:
-            if card := cards.get(row.entity_id):
-                devices[card.device_id or row.entity_id].append(row)
+            if card := find_card(home, row.entity_id):
+                devices[card.device_id or row.entity_id].append(replace(row, name=card.name))
     merged = [
-        Availability(
-            row.entity_id, cards[row.entity_id].name, row.at, row.outages, len(rest) or None
-        )
+        replace(row, more_of_its_device=len(rest) or None)
         async for batch in slices(devices.values())
         for row, *rest in batch
-        if row.entity_id in cards
     ]
     return sorted(merged, key=lambda r: (-(r.outages or 0), -(r.at.timestamp() if r.at else 0)))

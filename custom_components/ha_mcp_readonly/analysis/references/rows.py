@@ -5,9 +5,10 @@ What comes from the configuration itself, rather than from a state, is for admin
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from ...answers.fit import clip
@@ -21,7 +22,7 @@ from ...sources.config.shown import shown_config, shown_error, shown_name
 from ...sources.config.status import async_other_scenes, status_of
 from ...sources.config.tree import as_list, as_mapping, children
 from ...sources.home import Home
-from ...sources.pacing import slices
+from ...sources.pacing import Deferred, async_list
 from .steps import Section, top_steps
 
 _LONGEST_TEXT = 200
@@ -109,9 +110,9 @@ class DashboardRow:
 
 async def _async_rows[T](
     home: Home, make: Callable[[Home, Definition], T], *kinds: DefinitionKind
-) -> list[T]:
+) -> Deferred[T]:
     definitions = sorted(await async_definitions(home, *kinds), key=lambda one: one.label)
-    return [make(home, one) async for batch in slices(definitions, 20) for one in batch]
+    return Deferred(partial(make, home), definitions)
 
 
 def _origin(home: Home, definition: Definition) -> dict[str, Any]:
@@ -153,12 +154,12 @@ def _runnable(home: Home, definition: Definition) -> RunnableRow:
     )
 
 
-async def async_automation_rows(home: Home) -> list[RunnableRow]:
+async def async_automation_rows(home: Home) -> Sequence[RunnableRow]:
     """List the automations, those that failed to load included."""
     return await _async_rows(home, _runnable, DefinitionKind.AUTOMATION)
 
 
-async def async_script_rows(home: Home) -> list[RunnableRow]:
+async def async_script_rows(home: Home) -> Sequence[RunnableRow]:
     """List the scripts, those that failed to load included."""
     return await _async_rows(home, _runnable, DefinitionKind.SCRIPT)
 
@@ -176,7 +177,7 @@ def _scene(home: Home, definition: Definition) -> SceneRow:
 
 async def async_scene_rows(home: Home) -> list[SceneRow]:
     """List the scenes."""
-    rows = await _async_rows(home, _scene, DefinitionKind.SCENE)
+    rows = await async_list(await _async_rows(home, _scene, DefinitionKind.SCENE))
     return rows + [
         SceneRow(
             item=card.entity_id, name=card.name, integration=card.integration, area_id=card.area_id
@@ -203,7 +204,7 @@ async def async_blueprint_rows(home: Home) -> list[BlueprintRow]:
             error=shown_error(home, definition),
         )
 
-    return await _async_rows(home, row, DefinitionKind.BLUEPRINT)
+    return await async_list(await _async_rows(home, row, DefinitionKind.BLUEPRINT))
 
 
 def _helper(home: Home, definition: Definition) -> HelperRow:
@@ -234,7 +235,7 @@ def _helper(home: Home, definition: Definition) -> HelperRow:
 async def async_helper_rows(home: Home) -> list[HelperRow]:
     """List the helpers and template entities, by type."""
     rows = await _async_rows(home, _helper, DefinitionKind.HELPER, DefinitionKind.TEMPLATE)
-    return sorted(rows, key=lambda row: row.type)
+    return sorted(await async_list(rows), key=lambda row: row.type)
 
 
 def _card_types(node: Any) -> Iterator[str]:

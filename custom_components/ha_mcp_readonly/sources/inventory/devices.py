@@ -1,7 +1,9 @@
 """Devices: a line each for listings, and one device in full."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache, partial
 
 from homeassistant.const import STATE_UNAVAILABLE
 from homeassistant.helpers import device_registry as dr
@@ -13,7 +15,7 @@ from ..entities import EntityLine, entity_line, find_card, state_with_unit
 from ..entity_index import Card
 from ..home import Home
 from ..names import async_visible_devices, device_name
-from ..pacing import slices
+from ..pacing import Deferred, slices
 from .places import label_names
 
 _CHILDREN_SHOWN = 15
@@ -95,13 +97,19 @@ def device_line(home: Home, device: dr.AnyDeviceEntry) -> DeviceLine:
     )
 
 
-async def async_devices(home: Home, above: str | None = None) -> list[DeviceLine]:
+async def async_devices(home: Home, above: str | None = None) -> Sequence[DeviceLine]:
     """List all devices, or those below one, area by area."""
     devices = await async_visible_devices(home)
     if above:
         devices = [device for device in devices if device_above(device) == above]
-    lines = [device_line(home, device) async for batch in slices(devices, 50) for device in batch]
-    return sorted(lines, key=lambda line: (not line.area_id, line.area, line.name, line.device_id))
+    heading = cache(partial(area_heading, home))
+
+    def place(device: dr.AnyDeviceEntry) -> tuple[bool, str, str, str]:
+        area_id = dr.async_get_effective_area_id(home.hass, device)
+        return not area_id, heading(area_id), home.redact.text(device_name(device)), device.id
+
+    placed = {place(device): device async for batch in slices(devices) for device in batch}
+    return Deferred(partial(device_line, home), [placed[key] for key in sorted(placed)])
 
 
 async def async_device_details(home: Home, device: dr.AnyDeviceEntry) -> DeviceDetails:
@@ -130,7 +138,7 @@ async def async_device_details(home: Home, device: dr.AnyDeviceEntry) -> DeviceD
         connected_via=None if is_child else above,
         signal=[f"{c.name} {state_with_unit(home, c)}" for c in cards if is_signal(c)],
         children=Page(
-            children[:_CHILDREN_SHOWN],
+            list(children[:_CHILDREN_SHOWN]),
             len(children),
             rest="list_items(kind=devices) lists all.",
         )

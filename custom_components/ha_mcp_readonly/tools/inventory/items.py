@@ -1,7 +1,7 @@
 """The `list_items` tool."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import voluptuous as vol
@@ -27,7 +27,7 @@ from ...sources.inventory import (
     system,
 )
 from ...sources.matching import has_words
-from ...sources.pacing import slices
+from ...sources.pacing import async_list, slices
 from ..arguments import Choice, Text, paging
 from ..config.listings import LISTINGS as CONFIG_LISTINGS
 from ..listing import Listed, Listing
@@ -130,10 +130,11 @@ async def list_items(
     listed = await listing.rows(home)
     rows, notes = (listed.rows, [*listed.notes]) if isinstance(listed, Listed) else (listed, [])
     if area:
-        rows = await _async_in_area(home, kind, rows, area, notes)
+        rows = await _async_in_area(home, kind, await async_list(rows), area, notes)
     if query:
         rows = [r async for batch in slices(rows, 50) for r in batch if has_words(_words(r), query)]
-    return Items(items=Page.of(rows, limit, offset), notes=notes)
+    page = Page.of(rows, limit, offset)
+    return Items(items=replace(page, items=await async_list(page.items)), notes=notes)
 
 
 async def _async_in_area(
