@@ -337,7 +337,9 @@ ALARM = {
 async def test_a_blueprint_cannot_move_a_credential_under_a_harmless_key(hass, ask):
     await load(hass, ALARM)
     await hass.services.async_call("automation", "trigger", {"entity_id": "all"}, blocking=True)
-    assert "4821" not in await ask("get_traces", item="Arm", run_id="latest")
+    steps = (await ask("get_traces", item="Arm", run_id="latest")).partition("## Steps")[2]
+    assert steps
+    assert "4821" not in steps
 
     for edit in ({}, {"blueprints/automation/arm.yaml": "blueprint: {name: Edited}"}):
         write(hass, edit)

@@ -57,6 +57,13 @@ async def test_places_count_what_they_hold(hass, build, ask):
     assert "not in areas" in await ask.error("list_items", kind="labels", area="Den")
 
 
+async def test_a_query_finds_a_device_by_its_id_but_not_by_a_scrap_of_it(build, ask):
+    device = build.device("Bulb")
+    for query in (device, device[:8].upper(), f"bulb {device}"):
+        assert "1 of 1 shown" in await ask("list_items", kind="devices", query=query)
+    assert "Bulb" not in await ask("list_items", kind="devices", query=device[9:15])
+
+
 async def test_an_entry_shows_its_true_state_and_reason(hass, build, ask):
     build.entry.mock_state(hass, ConfigEntryState.SETUP_ERROR, "No route to host")
     MockConfigEntry(domain="other", source="ignore").add_to_hass(hass)

@@ -1,5 +1,6 @@
 """The `list_items` tool."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -83,6 +84,7 @@ _ACTING_KINDS = {
     "scripts": DefinitionKind.SCRIPT,
     "scenes": DefinitionKind.SCENE,
 }
+_RANDOM_ID = re.compile(r"\b(?:[0-9a-f]{32}|[0-9A-Z]{26})\b")
 _OTHER_NAMES = {
     "rooms": "areas",
     "people": "persons",
@@ -132,7 +134,7 @@ async def list_items(
     if area:
         rows = await _async_in_area(home, kind, await async_list(rows), area, notes)
     if query:
-        rows = [r async for batch in slices(rows, 50) for r in batch if has_words(_words(r), query)]
+        rows = [r async for batch in slices(rows, 50) for r in batch if _holds(r, query)]
     page = Page.of(rows, limit, offset)
     return Items(items=replace(page, items=await async_list(page.items)), notes=notes)
 
@@ -152,6 +154,13 @@ async def _async_in_area(
     if unplaced := sum(row.area_id is None for row in rows):
         notes.append(f"{unplaced} with no area left out.")
     return [row for row in rows if row.area_id in match.area_ids]
+
+
+def _holds(row: object, query: str) -> bool:
+    """A random id holds short words such as `b1` or `bed` by chance, so it must be asked for."""
+    asked = query.lower()
+    text = _RANDOM_ID.sub(lambda id_: id_[0] if id_[0][:8].lower() in asked else "", _words(row))
+    return has_words(text, query)
 
 
 def _words(value: Any) -> str:
