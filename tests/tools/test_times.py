@@ -46,10 +46,23 @@ async def monday_after_clock_change(hass, freezer):
         ("21:04", "2027-03-28T21:04:00+02:00"),
         ("12am", "2027-03-29T00:00:00+02:00"),
         ("friday", "2027-03-26T00:00:00+01:00"),
+        ("monday", "2027-03-29T00:00:00+02:00"),
+        ("last Monday", "2027-03-22T00:00:00+01:00"),
+        ("next monday", "2027-04-05T00:00:00+02:00"),
+        ("last friday at 9pm", "2027-03-26T21:00:00+01:00"),
+        ("March 1st", "2027-03-01T00:00:00+01:00"),
+        ("22nd of August", "2026-08-22T00:00:00+02:00"),
+        ("29 Feb", "2024-02-29T00:00:00+01:00"),
     ],
 )
 def test_a_time_is_read_in_the_homes_zone(text, moment):
     assert format_time(parse_moment(text)) == moment
+
+
+@pytest.mark.usefixtures("monday_after_clock_change")
+@pytest.mark.parametrize(("text", "day"), [("1 Mar", "2028-03-01"), ("friday", "2027-04-02")])
+def test_a_day_ahead_is_its_next_occurrence(text, day):
+    assert format_time(parse_moment(text, future=True)).startswith(day)
 
 
 @pytest.mark.usefixtures("monday_after_clock_change")

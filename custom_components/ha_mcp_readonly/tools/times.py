@@ -39,6 +39,7 @@ _CLOCK = re.compile(
     r"(?:^| )(?:at )?(?P<hour>\d{1,2})(?=:| ?[ap]m)(?::(?P<minute>\d\d))?(?::(?P<second>\d\d))?"
     r" ?(?P<half>[ap]m)?$"
 )
+_ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b(?: of)?")
 _DAY_AND_MONTH = re.compile(r"(\d{1,2})[./-](\d{1,2})[./-](\d{4})")
 
 
@@ -153,14 +154,24 @@ def _read_calendar(words: str, now: datetime, future: bool) -> _Reading | None:
 def _read_day(words: str, today: date, future: bool) -> date | None:
     if words in _DAY_OFFSETS:
         return today + timedelta(days=_DAY_OFFSETS[words])
-    if words in _WEEKDAYS:
-        ahead = (_WEEKDAYS.index(words) - today.weekday()) % 7
-        return today + timedelta(days=ahead if future or not ahead else ahead - 7)
+    which, _, weekday = words.rpartition(" ")
+    if weekday in _WEEKDAYS and which in ("", "last", "next"):
+        step = _PERIOD_SHIFTS.get(which, 1 if future else -1)
+        days = step * (_WEEKDAYS.index(weekday) - today.weekday()) % 7
+        return today + timedelta(days=step * (days or (7 if which else 0)))
     if match := _DAY_AND_MONTH.fullmatch(words):
         one, other, year = map(int, match.groups())
         if one != other and max(one, other) <= 12:
             raise BadArgumentError(f"{words} could be day/month or month/day. Send YYYY-MM-DD.")
         return date(year, min(one, other), max(one, other))
+    words = _ORDINAL.sub("", words)
+    # With no year it is the latest such day, or the next. 29 February can be four years off.
+    yearly = (_read_date(f"{words} {today.year + (n if future else -n)}") for n in range(5))
+    fitting = (day for day in yearly if day and (day >= today if future else day <= today))
+    return _read_date(words) or next(fitting, None)
+
+
+def _read_date(words: str) -> date | None:
     for date_format in _DATE_FORMATS:
         with suppress(ValueError):
             return date.strptime(words, date_format)
