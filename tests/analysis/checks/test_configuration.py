@@ -118,6 +118,49 @@ async def test_a_branch_needs_its_trigger_id(home_with, examine, trigger_id, fin
     assert all("automation.a: " in line and "configuration.yaml:" in line for line in found)
 
 
+@pytest.mark.parametrize(
+    ("wanted", "problem"),
+    [
+        ({"to": "open"}, "binary_sensor.door is never 'open'; it is one of on, off"),
+        ({"to": ["open", "on"]}, None),
+        ({"to": "open", "enabled": False}, None),
+        ({"to": "open", "attribute": "side"}, None),
+        ({"entity_id": "sensor.open_ended", "to": "open"}, None),
+        ({"entity_id": "input_select.mode", "to": "Trip"}, "it is one of Day, Night"),
+        ({"entity_id": "select.programme", "to": "Trip"}, None),
+        ({"entity_id": "select.programme", "to": "night"}, "did you mean 'Night'?"),
+    ],
+)
+async def test_a_state_that_cannot_occur(hass, home_with, examine, wanted, problem):
+    await home_with(automation("a", {**DOOR, **wanted}))
+    hass.states.async_set("binary_sensor.door", "off")
+    hass.states.async_set("sensor.open_ended", "shut")
+    for entity_id in ("input_select.mode", "select.programme"):
+        hass.states.async_set(entity_id, "Day", {"options": ["Day", "Night"]})
+    found = await examine("impossible_states")
+    assert len(found) == bool(problem)
+    assert all(problem in line and "configuration.yaml:" in line for line in found)
+
+
+async def test_options_that_an_automation_sets_may_come_later(hass, home_with, examine):
+    hass.states.async_set("input_select.mode", "Day", {"options": ["Day"]})
+    refill = {"action": "input_select.set_options", "data": {"options": "{{ ['Trip'] }}"}}
+    await home_with(automation("a", {**DOOR, "entity_id": "input_select.mode"}, refill))
+    assert await examine("impossible_states") == []
+
+
+async def test_a_secret_is_not_quoted_as_an_impossible_state(hass, home_with, examine):
+    await home_with(automation("a"))
+    hass.states.async_set("binary_sensor.door", "off")
+    text = as_yaml(automation("a", {**DOOR, "to": "WORD"})).replace("WORD", "!secret word")
+    write(hass, {"configuration.yaml": text, "secrets.yaml": "word: marigold"})
+    await reload(hass, "automation")
+    assert await examine("impossible_states") == []
+    write(hass, {"configuration.yaml": text.replace("!secret word", "tulip")})
+    await reload(hass, "automation")
+    assert len(await examine("impossible_states")) == 1
+
+
 async def test_a_copy_in_older_syntax_is_a_duplicate(home_with, examine):
     old = {
         "alias": "old",

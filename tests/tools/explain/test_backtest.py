@@ -31,6 +31,13 @@ async def test_unchanged_automation_agrees_with_what_happened(evening_of_motion)
     )
 
 
+async def test_a_replay_with_gaps_does_not_claim_to_agree(stage):
+    await stage.load(porch({"trigger": "event", "event_type": "doorbell"}))
+    await stage.until("21:30")
+    [verdict, *_] = await backtest(stage, automation="porch")
+    assert verdict.endswith("It really never ran; the replay agrees as far as it can tell.")
+
+
 async def test_edit_is_compared_with_what_happened(evening_of_motion, snapshot):
     edit = {"triggers": [MOTION, {"trigger": "time", "at": "21:45:00"}], "conditions": [GUESTS]}
     assert "\n".join(await backtest(evening_of_motion, edit, automation="porch")) == snapshot

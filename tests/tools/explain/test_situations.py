@@ -15,6 +15,7 @@ MOVES_TWICE = [
 FLASH = {**LIGHT_ON, "action": "light.flash"}
 NO_TRACES = {"trace": {"stored_traces": 0}}
 WAIT = {"wait_for_trigger": [{**MOTION, "to": "off"}]}
+GIVE_UP = {"timeout": 60, "continue_on_timeout": False}
 
 
 def temps(*values):
@@ -397,6 +398,70 @@ SITUATIONS = {
         [],
         "history cannot tell why: it waits for event (event_type doorbell)",
     ),
+    "event of a missing entity": Situation(
+        "entity missing",
+        porch({"trigger": "event", "event_type": "x", "event_data": {"entity_id": "timer.gone"}}),
+        [],
+        "its trigger names timer.gone, which does not exist.",
+    ),
+    "limit from a missing entity": Situation(
+        "entity missing",
+        porch({**COLD, "below": "input_number.gone"}),
+        [],
+        "its trigger names input_number.gone, which does not exist.",
+    ),
+    "limit that looks like an id": Situation(
+        "threshold not crossed", porch({**COLD, "below": "5.5"}), [], "never went below 5.5"
+    ),
+    "number from a switch": Situation(
+        "never takes that value",
+        porch({**COLD, "entity_id": "light.porch"}),
+        [],
+        "wants a number from light.porch, whose state is a word such as on.",
+    ),
+    "offset as a mapping": Situation(
+        "not triggered",
+        porch({"trigger": "sun", "event": "sunrise", "offset": {"minutes": -30}}),
+        [],
+        "it waits for sunrise with offset -30m, next due at",
+    ),
+    "time from an entity": Situation(
+        "not triggered",
+        porch(
+            {
+                "trigger": "time",
+                "at": {"entity_id": "sensor.temp", "offset": "00:15:00"},
+                "weekday": ["mon", "fri"],
+            }
+        ),
+        [],
+        "it waits for the time sensor.temp with offset 15m on mon or fri",
+    ),
+    "no trigger": Situation("not triggered", porch() | {"triggers": []}, [], "it has no trigger."),
+    "wait for an impossible state": Situation(
+        "stopped early",
+        porch(do=[{"wait_for_trigger": {**MOTION, "to": "Off"}, **GIVE_UP}]),
+        MOVES,
+        "to go to Off, which it never does: it is spelt off.",
+    ),
+    "wait for a template on a missing entity": Situation(
+        "still waiting",
+        porch(do=[{"wait_template": "{{ is_state('light.gone', 'on') }}"}]),
+        MOVES,
+        "reads light.gone, which does not exist.",
+    ),
+    "loop of no rounds": Situation(
+        "ran and did nothing",
+        porch(do=[{"repeat": {"while": [GUESTS], "sequence": [LIGHT_ON]}}]),
+        MOVES,
+        "its repeat made no round, as it wanted input_boolean.guest_mode to be on",
+    ),
+    "undefined variable": Situation(
+        "action failed",
+        porch(do=[{**FLASH, "data": {"flash": "{{ lenght }}"}}]),
+        MOVES,
+        "Bulb did not answer; 'lenght' is undefined.",
+    ),
     "before it existed": Situation(
         "undecided", porch(), [], "has no record for 20:30:00", at="20:30"
     ),
@@ -417,3 +482,52 @@ async def test_first_line_gives_the_cause(stage, name):
     assert first_line.startswith("Porch light "), first_line
     assert situation.verdict in first_line
     assert reply.json()["cause"] == situation.cause
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "{{ is_state(lamp, 'on') }}",
+        "{{ is_state(trigger.entity_id, 'off') }}",
+        "{{ states('sensor.temp') | int > limit }}",
+    ],
+)
+@pytest.mark.parametrize("as_trigger", [False, True])
+async def test_a_wait_is_not_blamed_for_variables_of_its_run(stage, template, as_trigger):
+    trigger = {"trigger": "template", "value_template": template}
+    wait = {"wait_for_trigger": trigger} if as_trigger else {"wait_template": template}
+    await stage.load(porch(do=[{"variables": {"lamp": "light.porch", "limit": 20}}, wait]))
+    await stage.set(*MOVES[0])
+    await stage.until("21:30")
+
+    assert (await stage.diagnose()).partition("\n")[0].endswith("(action/1, with no timeout).")
+
+
+@pytest.mark.parametrize(("changes", "is_named"), [(MOVES, True), (MOVES_TWICE[:2], False)])
+async def test_a_timeout_that_the_run_went_on_from_is_named(stage, changes, is_named):
+    await stage.load(porch(do=[{**WAIT, "timeout": 120}, LIGHT_OFF]))
+    for change in changes:
+        await stage.set(*change)
+    await stage.until("21:30")
+
+    note = "It timed out waiting for binary_sensor.motion to go to off (action/0) and went on"
+    assert (note in await stage.diagnose()) is is_named
+
+
+@pytest.mark.parametrize(("area", "cause"), [("shed", "target unavailable"), ("porch", "ran")])
+async def test_an_area_with_nothing_for_the_action(
+    stage, area_registry, entity_registry, area, cause
+):
+    area_registry.async_create("Shed")
+    lamp = entity_registry.async_get_or_create("light", "demo", "1")
+    entity_registry.async_update_entity(
+        lamp.entity_id, area_id=area_registry.async_create("Porch").id
+    )
+    stage.hass.states.async_set(lamp.entity_id, "off")
+    await stage.load(porch(do=[{"action": "light.toggle", "target": {"area_id": area}}]), light=[])
+    await stage.set(*MOVES[0])
+
+    answer = (await stage.ask.reply("diagnose_automation", automation="porch")).json()
+
+    assert answer["cause"] == cause
+    assert ("no entity of its kind in area_id shed" in answer["verdict"]) is (area == "shed")

@@ -16,6 +16,7 @@ from .energy import energy
 from .failed_integrations import failed_integrations
 from .failing_automations import failing_automations
 from .flapping import flapping
+from .impossible_states import impossible_states
 from .large_attributes import large_attributes
 from .log_errors import log_errors
 from .low_batteries import low_batteries
@@ -51,6 +52,7 @@ CHECKS: tuple[Check, ...] = (
     broken_references,
     conflicts,
     dead_branches,
+    impossible_states,
     duplicates,
     low_batteries,
     weak_signal,

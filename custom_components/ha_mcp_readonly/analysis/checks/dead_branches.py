@@ -3,7 +3,6 @@
 from collections.abc import AsyncIterator
 
 from ...sources.config.definition import Definition
-from ...sources.config.tree import format_path, place_at
 from ..faults import Fault, faults_within
 from .check import Problem, Severity, check
 from .facts import Facts
@@ -15,11 +14,10 @@ async def dead_branches(facts: Facts) -> AsyncIterator[Problem]:
     """Report branches on a trigger id that no trigger has, and conditions that never hold."""
     for definition, fault in await async_reviewed(facts, _review):
         if is_in_sight(facts, fault.entity_ids, fault.problem):
-            place = None if definition.outdated else place_at(definition.written, fault.path)
             yield Problem(
                 severity=Severity.WARNING,
                 text=f"{definition.label}: {fault.problem}",
-                evidence=str(place or format_path(fault.path)),
+                evidence=definition.where(fault.path),
                 next_step=fault.remedy,
                 entity_ids=fault.entity_ids,
             )

@@ -1,18 +1,19 @@
 """States, attributes and values that a draft relies on, but that the entity never has."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
 from typing import Any
 
 from ...answers.wording import some
-from ...sources.config.tree import KeyPath, Tag, as_list, as_mapping
+from ...sources.config.tree import KeyPath, as_list, as_mapping
 from ...sources.home import Home
-from ...sources.matching import near_names
 from ...sources.templates.inputs import attributes_of
 from ...sources.templates.possible_states import possible_states
 from ...sources.validation.defusing import is_template
+from ..faults.states import STATES_SHOWN, is_literal, is_none_of, never_text, states_of
 from ..references.steps import Section, Step
+from ..replay.parts import entity_ids_in
 from .findings import Finding, Grade
 
 _STATE_KEYS = {Section.TRIGGER: ("to", "from", "not_to", "not_from"), Section.CONDITION: ("state",)}
@@ -21,8 +22,6 @@ _SETTERS = {
     "input_select.select_option": "option",
     "climate.set_hvac_mode": "hvac_mode",
 }
-# A state condition may name a helper that holds the state to compare with.
-_HELPER = re.compile(r"input_\w+\.\w+")
 _COMPARISON = re.compile(
     r"""\bis_state\(\s*['"](\w+\.\w+)['"]\s*,\s*['"]([^'"\\]*)['"]\s*\)"""
     r"""|\bstates\(\s*['"](\w+\.\w+)['"]\s*\)\s*[=!]=\s*['"]([^'"\\]*)['"](?=\s*(?:[)}%]|and|or|else))"""
@@ -43,13 +42,12 @@ _CHOICES = {
     ("fan", "preset_mode"): "preset_modes",
     ("humidifier", "mode"): "available_modes",
 }
-_STATES_SHOWN = 10
 
 
 def step_values(home: Home, step: Step) -> Iterator[Finding]:
     """Check a state trigger, a state condition, or an action that sets an option."""
     config = {**step.config, **as_mapping(step.config.get("options"))}
-    ids = _ids(config.get("entity_id"))
+    ids = entity_ids_in(config.get("entity_id"))
     if step.type in ("state", "numeric_state") and "attribute" in config:
         for entity_id in ids:
             yield from _absent(home, entity_id, config["attribute"], (*step.path, "attribute"))
@@ -68,7 +66,7 @@ def step_values(home: Home, step: Step) -> Iterator[Finding]:
 
 
 def _call_values(home: Home, action: str, step: Step) -> Iterator[Finding]:
-    ids = _ids(step.target.get("entity_id"))
+    ids = entity_ids_in(step.target.get("entity_id"))
     for field, value in as_mapping(step.config.get("data")).items():
         path, key = (*step.path, "data", field), (action.partition(".")[0], field)
         if field == _SETTERS.get(action):
@@ -82,8 +80,8 @@ def _takes_only(attributes: Mapping[str, Any], key: tuple[str, str], value: Any)
     """Say what an entity takes in a field, if that is known and the value is something else."""
     if key in _CHOICES:
         choices = [str(one) for one in as_list(attributes.get(_CHOICES[key]))]
-        is_other = _is_literal(value) and value not in choices
-        return some(choices, _STATES_SHOWN) if is_other and choices else None
+        is_other = is_literal(value) and value not in choices
+        return some(choices, STATES_SHOWN) if is_other and choices else None
     low, high = map(attributes.get, _RANGES[key])
     if isinstance(low, int | float) and isinstance(high, int | float):
         return (
@@ -98,7 +96,7 @@ def scene_values(home: Home, scene: Any) -> Iterator[Finding]:
         state = wanted.get("state") if isinstance(wanted, dict) else wanted
         if isinstance(state, bool):
             state = "on" if state else "off"
-        yield from _never(home, _ids(entity_id), state, ("entities", entity_id))
+        yield from _never(home, entity_ids_in(entity_id), state, ("entities", entity_id))
 
 
 def template_values(home: Home, path: KeyPath, template: str) -> Iterator[Finding]:
@@ -106,31 +104,23 @@ def template_values(home: Home, path: KeyPath, template: str) -> Iterator[Findin
     for match in _COMPARISON.finditer(template):
         entity_id, value = (match[1], match[2]) if match[1] else (match[3], match[4])
         if value not in ("", "none", "None"):  # Common, harmless guards.
-            yield from _never(home, _ids(entity_id), value, path)
-            yield from _not_a_state(_ids(entity_id), value, path)
+            yield from _never(home, entity_ids_in(entity_id), value, path)
+            yield from _not_a_state(entity_ids_in(entity_id), value, path)
     for entity_id, attribute in dict.fromkeys(_ATTRIBUTE.findall(template)):
         yield from _absent(home, entity_id, attribute, path)
-
-
-def _ids(written: Any) -> list[str]:
-    return [one.strip().lower() for each in as_list(written) for one in str(each).split(",")]
-
-
-def _is_literal(value: Any) -> bool:
-    return isinstance(value, str) and not isinstance(value, Tag) and not is_template(value)
 
 
 def _absent(home: Home, entity_id: str, attribute: Any, path: KeyPath) -> Iterator[Finding]:
     """Attributes come and go with the state, so only what looks like a misspelling is named."""
     names = list(attributes_of(home, entity_id))
-    if _is_literal(attribute) and attribute not in names:
+    if is_literal(attribute) and attribute not in names:
         longer = [name for name in names if name.lower().startswith(attribute.lower())]
         if near := longer or get_close_matches(attribute, names, 1, 0.85):
             problem = f"{entity_id} has no attribute {attribute!r} now; did you mean {near[0]!r}?"
             yield Finding(Grade.DOUBTFUL, path, problem)
 
 
-def _not_a_state(ids: list[str], values: Any, path: KeyPath) -> Iterator[Finding]:
+def _not_a_state(ids: Sequence[str], values: Any, path: KeyPath) -> Iterator[Finding]:
     """Check the values given for entities whose states are open-ended."""
     is_person = bool(ids) and all(one.startswith("person.") for one in ids)
     for value in filter(lambda one: isinstance(one, str), as_list(values)):
@@ -147,16 +137,9 @@ def _not_a_state(ids: list[str], values: Any, path: KeyPath) -> Iterator[Finding
             yield Finding(Grade.DOUBTFUL, path, problem)
 
 
-def _never(home: Home, ids: list[str], values: Any, path: KeyPath) -> Iterator[Finding]:
-    possible = [possible_states(home, entity_id) for entity_id in ids]
-    if not possible or None in possible:
-        return
+def _never(home: Home, ids: Sequence[str], values: Any, path: KeyPath) -> Iterator[Finding]:
     # With several entities a value may be meant for just one of them.
-    states = list(dict.fromkeys(state for each in possible for state in each or ()))
+    states = states_of(home, ids)
     for value in as_list(values):
-        if not _is_literal(value) or _HELPER.fullmatch(value) or value in states:
-            continue
-        near = [one for one in states if one.lower() == value.lower()] or near_names(value, states)
-        own = [state for state in states if state not in ("unavailable", "unknown")]
-        hint = f"did you mean {near[0]!r}?" if near else f"it is one of {some(own, _STATES_SHOWN)}"
-        yield Finding(Grade.BROKEN, path, f"{some(ids, 3)} is never {value!r}; {hint}")
+        if is_none_of(states, value):
+            yield Finding(Grade.BROKEN, path, never_text(ids, states, value))

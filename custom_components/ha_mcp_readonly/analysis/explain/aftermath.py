@@ -1,16 +1,21 @@
 """A run that finished can still have come to nothing: a dead target, or someone undoing it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import pairwise
+from typing import Any
 
 from homeassistant.const import STATE_UNAVAILABLE, Platform
 from homeassistant.core import State, valid_entity_id
 
+from ...answers.text import plain
 from ...sources.config.tree import as_mapping
 from ...sources.home import Home
 from ...sources.traces import Trace
 from ...sources.tracks import Track, async_tracks
+from ..drafts.effects import async_aim
+from ..references.steps import Section, steps_in
 from ..replay.parts import entity_ids_in
 from ..replay.words import length, listing, moment
 from .causes import async_chain
@@ -28,7 +33,12 @@ class Call:
 
     at: datetime
     action: str
-    entity_ids: tuple[str, ...]
+    target: Mapping[str, Any]
+
+    @property
+    def entity_ids(self) -> tuple[str, ...]:
+        """The entities that its target names."""
+        return tuple(filter(valid_entity_id, entity_ids_in(self.target.get("entity_id"))))
 
     def commands(self, entity_id: str) -> bool:
         """Tell whether it needs the entity to be there. Reloading a dead one, say, does not."""
@@ -52,12 +62,7 @@ def calls_in(trace: Trace) -> list[Call]:
         Call(
             step.at,
             f"{params.get('domain')}.{params.get('service')}",
-            tuple(
-                filter(
-                    valid_entity_id,
-                    entity_ids_in(as_mapping(params.get("target")).get("entity_id")),
-                )
-            ),
+            as_mapping(params.get("target")),
         )
         for step in trace.steps
         if (params := as_mapping(step.result.get("params")))
@@ -108,7 +113,25 @@ async def async_aftermath(home: Home, trace: Trace) -> Explanation | None:
                 f" {set_back.state} {later} later",
                 next_step=f"If that is not meant, give {rival.name} a condition that rules it out.",
             )
+    for call in calls_in(trace)[:_MOST_TARGETS]:
+        if await _async_reaches_nothing(home, call):
+            target = listing((f"{key} {plain(ids)}" for key, ids in call.target.items()), "and")
+            return Explanation(
+                Cause.TARGET_UNAVAILABLE,
+                f"{ran}, but {call.action} finds no entity of its kind in {target}",
+                next_step="Correct the target, or assign the entities to it.",
+            )
     return None
+
+
+async def _async_reaches_nothing(home: Home, call: Call) -> bool:
+    """Tell whether an area, floor, label or device holds nothing for an action, as of now."""
+    # Under a limited scope it may hold entities that are out of sight.
+    if call.entity_ids or not call.target or not home.scope.is_everything:
+        return False
+    [step] = steps_in(Section.ACTION, {"action": call.action, "target": call.target})
+    aim = await async_aim(home, step)
+    return aim is not None and bool(aim.findings)
 
 
 def _reversal(track: Track, context_id: str) -> tuple[State, State] | None:

@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from ...answers.records import Bare
 from ...sources.config.definition import Definition, DefinitionKind
 from ...sources.config.lookup import is_visible
-from ...sources.config.tree import KeyPath, format_path, place_at
+from ...sources.config.tree import as_mapping
 from ...sources.home import Home
+from ...sources.pacing import slices
 from ..faults import Routine, faults_between, faults_within
+from ..faults.states import state_tests, why_impossible
 from ..references.broken import fault_of
 from ..references.index import ReferenceIndex, Thing, async_reference_index
 from ..references.model import Certainty, Kind, Role
@@ -31,7 +33,7 @@ class Flaw:
 
 
 async def async_flaws(home: Home, subject: Subject) -> list[Flaw]:
-    """Return broken references, dead branches, and the loops and fights that it is part of."""
+    """Return broken references, impossible states, dead branches, and its loops and fights."""
     index, definition = await async_reference_index(home), subject.definition
     routines = [subject.routine]
     for other in _neighbours(index, definition):
@@ -41,18 +43,24 @@ async def async_flaws(home: Home, subject: Subject) -> list[Flaw]:
     faults = await asyncio.to_thread(
         lambda: faults_within(subject.routine) + faults_between(routines)
     )
-    return await _async_broken(index, definition) + [
-        Flaw(_place(definition, fault.path), fault.problem, fault.remedy)
-        for fault in faults
-        if subject.entity_id in fault.entity_ids
+    return [
+        *await _async_broken(index, definition),
+        *await _async_impossible(index, definition),
+        *(
+            Flaw(definition.where(fault.path), fault.problem, fault.remedy)
+            for fault in faults
+            if subject.entity_id in fault.entity_ids
+        ),
     ]
 
 
-def _place(definition: Definition, path: KeyPath) -> str | None:
-    place = (
-        None if definition.outdated else place_at(definition.expanded or definition.written, path)
-    )
-    return str(place) if place and place.line else format_path(path) or None
+async def _async_impossible(index: ReferenceIndex, definition: Definition) -> list[Flaw]:
+    return [
+        Flaw(definition.where(test.path), why, None)
+        async for batch in slices(state_tests(as_mapping(definition.config)), 20)
+        for test in batch
+        if (why := why_impossible(index, test))
+    ]
 
 
 async def _async_broken(index: ReferenceIndex, definition: Definition) -> list[Flaw]:
@@ -67,7 +75,7 @@ async def _async_broken(index: ReferenceIndex, definition: Definition) -> list[F
     )
     return [
         Flaw(
-            _place(definition, reference.path),
+            definition.where(reference.path),
             f"The {thing.kind} {thing.id} is {fault}.",
             f"Did you mean {near[thing]}?" if thing in near else None,
         )

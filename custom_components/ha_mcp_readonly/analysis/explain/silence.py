@@ -1,15 +1,16 @@
 """Why a trigger did not fire. Home Assistant keeps no trace of that, so the replay must tell."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from difflib import get_close_matches
 
 from homeassistant.const import STATE_HOME, STATE_NOT_HOME
-from homeassistant.core import State
+from homeassistant.core import State, valid_entity_id
 
 from ...answers.times import Window
 from ...sources.config.tree import as_list
+from ...sources.entities import find_card
 from ...sources.home import Home
 from ...sources.recorder.subjects import in_local_time
 from ...sources.recorder.uptime import Span
@@ -96,6 +97,8 @@ class Silence:
     asked: Window
     # The states that entities can take, where that is a closed set.
     possible: Mapping[str, tuple[str, ...] | None]
+    # Those of the entities in the triggers' options that do not exist.
+    missing: Collection[str]
 
     def reasons(self, triggers: Sequence[Part], misses: Sequence[Miss]) -> list[Reason]:
         """Return the reasons, the most telling first. `misses` come most relevant first."""
@@ -112,6 +115,9 @@ class Silence:
                 "Enable it.",
             )
             return
+        if missing := [each for each in _entities_in_options(trigger) if each in self.missing]:
+            why = f"its trigger names {listing(missing, 'and')}, which does not exist"
+            yield Reason(Cause.ENTITY_MISSING, why, "Correct the entity id.")
         unknowns = [
             u for u in self.replay.unknowns if u.trigger is trigger and u.until >= self.asked.start
         ]
@@ -199,6 +205,8 @@ class Silence:
         if attribute is not None and (near := _misspelt_attribute(attribute, track)):
             why = f"its trigger watches the attribute {attribute}, but {entity_id} has {near}"
             return Reason(Cause.IMPOSSIBLE_VALUE, why, f"Write `attribute: {near}`.")
+        if attribute is None and (reason := _not_numeric(trigger, entity_id, self.possible)):
+            return reason
         if trigger.kind != "state" or attribute is not None:
             return None
         wanted = [str(each) for each in as_list(trigger.options.get("to"))]
@@ -233,7 +241,9 @@ async def async_reasons(
 ) -> list[Reason]:
     """Return why each trigger was silent, the most telling reason first."""
     possible = {e: possible_states(home, e) for each in logic.triggers for e in each.entity_ids}
-    silence = Silence(replayer.world, replay, logic.scope, focus, asked, possible)
+    named = (entity_id for each in logic.triggers for entity_id in _entities_in_options(each))
+    missing = {entity_id for entity_id in named if find_card(home, entity_id) is None}
+    silence = Silence(replayer.world, replay, logic.scope, focus, asked, possible, missing)
     return await replayer.async_settle(lambda _: silence.reasons(logic.triggers, misses))
 
 
@@ -248,6 +258,15 @@ async def async_why_unmet(home: Home, triggers: object, waited: Window) -> Reaso
         home, replayer, logic, replay, focus=waited, asked=end, misses=misses
     )
     return next((each for each in reasons if each.cause is not Cause.UNDECIDED), None)
+
+
+def _entities_in_options(trigger: Part) -> list[str]:
+    """Return the entities that give a trigger its time, zone, limits or event."""
+    keys = ("at", "zone", "above", "below", "event_data")
+    values = (each for key in keys for each in as_list(trigger.options.get(key)))
+    named = (each.get("entity_id") if isinstance(each, Mapping) else each for each in values)
+    # A limit such as 20.5 has the shape of an entity id too.
+    return [e for e in named if isinstance(e, str) and valid_entity_id(e) and e[0].isalpha()]
 
 
 def _is_one_dropout(one: Miss, other: Miss) -> bool:
@@ -271,6 +290,18 @@ def _never_takes(
     states = listing((each for each in values if each not in NO_VALUE), "and")
     remedy = f"Use one of those for `{side}`."
     return Reason(Cause.IMPOSSIBLE_VALUE, f"{why}: its states are {states}", remedy)
+
+
+def _not_numeric(
+    trigger: Part, entity_id: str, possible: Mapping[str, tuple[str, ...] | None]
+) -> Reason | None:
+    states = possible.get(entity_id)
+    if trigger.kind != "numeric_state" or "value_template" in trigger.options or not states:
+        return None
+    if any(as_number(each) is not None for each in states):
+        return None
+    why = f"its trigger wants a number from {entity_id}, whose state is a word such as {states[0]}"
+    return Reason(Cause.IMPOSSIBLE_VALUE, why, "Name the `attribute` that holds the number.")
 
 
 def _loosely(value: str) -> str | float:

@@ -8,10 +8,11 @@ from homeassistant.helpers import config_validation as cv
 from homeassistant.util import dt as dt_util
 
 from ...answers.times import Window
-from ...sources.config.tree import as_mapping
+from ...sources.config.tree import as_mapping, leaves
 from ...sources.home import Home
 from ...sources.recorder.uptime import Ending, async_uptime
 from ...sources.traces import Outcome, Run, Step, Trace, async_runs, async_trace
+from ...sources.validation.defusing import is_template
 from ..references.steps import Section, steps_in
 from ..replay.parts import parts_of
 from ..replay.wishes import trigger_wish
@@ -25,6 +26,7 @@ from .traced_trigger import with_trigger
 
 _OWN_CONDITION = re.compile(r"condition/\d+")
 _BRANCH_CONDITION = re.compile(r".*/(?:choose/(\d+)/conditions|if/condition)/\d+")
+_WHILE = re.compile(r"(.*/repeat)/while/\d+")
 _STEP = re.compile(r"(?:action|.*\b(?:sequence|then|else|default))/\d+")
 _MOST_BRANCHES = 4
 _MOST_CALLED = 3
@@ -45,6 +47,10 @@ async def async_explain_run(home: Home, run: Run, runs: Sequence[Run]) -> Explan
         explanation = explanation.adding(
             f"It called {listing(dict.fromkeys(map(str, calls)), 'and')}."
         )
+    if lapsed := next(filter(_ran_out, trace.steps[:-1]), None):
+        explanation = explanation.adding(
+            f"It timed out {_waiting(trace, lapsed)} and went on, as continue_on_timeout allows."
+        )
     return with_trigger(trace, explanation).adding(
         f'get_traces(item="{run.entity_id}", run_id="{run.run_id}") shows every step.'
     )
@@ -60,7 +66,7 @@ async def _async_outcome(home: Home, trace: Trace, runs: Sequence[Run]) -> Expla
         case Outcome.ABORTED:
             explanation = await _async_aborted(home, trace)
         case Outcome.ERROR:
-            explanation = _failed(trace)
+            explanation = await _async_failed(home, trace)
             if called := await _async_called(home, trace, trace.steps[-1:]):
                 verdict = f"failed at {moment(run.started)} because {called.verdict}"
                 explanation = replace(called, cause=Cause.ACTION_FAILED, verdict=verdict)
@@ -75,14 +81,38 @@ async def _async_outcome(home: Home, trace: Trace, runs: Sequence[Run]) -> Expla
 
 async def _async_running(home: Home, trace: Trace) -> Explanation:
     verdict = f"started at {moment(trace.run.started)} and is still {_waiting(trace)}"
+    return await _async_with_unmet_wait(home, trace, Explanation(Cause.WAITING, verdict))
+
+
+async def _async_with_unmet_wait(home: Home, trace: Trace, held: Explanation) -> Explanation:
+    """Add why the wait in a run's last step went unanswered."""
     for step in trace.steps[-1:]:
-        triggers = as_mapping(config_at(trace.config, step.path)).get("wait_for_trigger")
-        waited = Window(step.at, dt_util.utcnow())
-        if triggers and (reason := await async_why_unmet(home, triggers, waited)):
-            if reason.is_telling:
-                return Explanation(Cause.WAITING, f"{verdict}: {reason.why}", (), reason.next_step)
-            return Explanation(Cause.WAITING, verdict, [sentence(reason.why)])
-    return Explanation(Cause.WAITING, verdict)
+        config = as_mapping(config_at(trace.config, step.path))
+        triggers = config.get("wait_for_trigger")
+        if "wait_template" in config:
+            triggers = {"trigger": "template", "value_template": config["wait_template"]}
+        if not triggers or _reads_variables(trace, triggers):
+            break
+        waited = Window(step.at, trace.run.finished or dt_util.utcnow())
+        if reason := await async_why_unmet(home, triggers, waited):
+            if not reason.is_telling:
+                return held.adding(sentence(reason.why))
+            remedy = reason.next_step or held.next_step
+            return replace(held, verdict=f"{held.verdict}: {reason.why}", next_step=remedy)
+    return held
+
+
+def _reads_variables(trace: Trace, config: object) -> bool:
+    """Tell whether a template names a variable of the run, which a replay would find undefined."""
+    templates = " ".join(value for _, value in leaves(config) if is_template(value))
+    names = set(re.findall(r"\w+", templates))
+    return bool(names) and (trace.withheld or any(names & s.variables.keys() for s in trace.steps))
+
+
+def _ran_out(step: Step) -> bool:
+    wait = as_mapping(step.result.get("wait"))
+    is_met = wait.get("completed") or wait.get("trigger")
+    return wait.get("remaining") == 0 and not is_met and not step.result.get("timeout")
 
 
 def _ends_in_broken_wait(trace: Trace) -> bool:
@@ -158,12 +188,17 @@ async def _async_called(home: Home, trace: Trace, steps: Sequence[Step]) -> Expl
 async def _async_skips(home: Home, trace: Trace) -> list[str]:
     """Say why branches were not taken, and which steps were passed over."""
     skips: list[str] = []
-    for step in {step.path: step for step in trace.steps}.values():
+    steps = {step.path: step for step in trace.steps}
+    for step in steps.values():
         if len(skips) == _MOST_BRANCHES:
             return [*skips, "more was passed over"]
         if (branch := _BRANCH_CONDITION.fullmatch(step.path)) and has_failed(step):
             name = f"option {int(branch[1]) + 1} of its choose" if branch[1] else "its if"
             skips.append(f"{name} {await async_refusal(home, trace, step)}")
+        elif loop := _WHILE.fullmatch(step.path):
+            if has_failed(step) and f"{loop[1]}/sequence/0" not in steps:
+                refusal = await async_refusal(home, trace, step)
+                skips.append(f"its repeat made no round, as it {refusal}")
         elif _STEP.fullmatch(step.path):
             if step.result.get("result") is False:
                 skips.append(
@@ -182,7 +217,8 @@ async def _async_aborted(home: Home, trace: Trace) -> Explanation:
     if last.result.get("timeout") or "wait" in last.result:
         verdict = f"{began} timed out {_waiting(trace, last)}"
         remedy = "Lengthen the timeout, or set continue_on_timeout: true."
-        return Explanation(Cause.STOPPED, verdict, next_step=remedy)
+        timed_out = Explanation(Cause.STOPPED, verdict, next_step=remedy)
+        return await _async_with_unmet_wait(home, trace, timed_out)
     if "stop" in last.result:
         verdict = f"{began} was ended by its own stop step at {last.path}: {last.result['stop']}"
         return Explanation(Cause.STOPPED, verdict)
@@ -193,16 +229,19 @@ async def _async_aborted(home: Home, trace: Trace) -> Explanation:
     return Explanation(Cause.STOPPED, f"{began} stopped at {last.path}")
 
 
-def _failed(trace: Trace) -> Explanation:
+async def _async_failed(home: Home, trace: Trace) -> Explanation:
     run = trace.run
     if trace.steps and (last := trace.steps[-1]).result.get("timeout"):
         verdict = f"started at {moment(run.started)} and timed out {_waiting(trace, last)}"
-        return Explanation(Cause.STOPPED, verdict, next_step="Lengthen the timeout.")
+        timed_out = Explanation(Cause.STOPPED, verdict, next_step="Lengthen the timeout.")
+        return await _async_with_unmet_wait(home, trace, timed_out)
     step = next((step for step in reversed(trace.steps) if step.error), None)
     where = f"in {_named(trace, step)}" if step else "before its first action"
+    # An undefined variable renders as nothing, and only the action then complains.
+    errors = [run.error or "no message", *(step.template_errors if step else ())]
     return Explanation(
         Cause.ACTION_FAILED,
-        f"failed at {moment(run.started)} {where}: {quoted(run.error or 'no message')}",
+        f"failed at {moment(run.started)} {where}: {'; '.join(map(quoted, errors[:3]))}",
         next_step="Correct that step; if it is right, look at its target with diagnose_entity."
         if step
         else "Try its variables and conditions with render_template.",

@@ -76,13 +76,32 @@ def _pairs(options: _Options, *keys: str) -> list[str]:
     ]
 
 
-def _sun_event(options: _Options, key: str, offset_key: str) -> str:
+def _offset(written: Any) -> str:
+    try:
+        period = cv.time_period(written)
+    except vol.Invalid:  # A template.
+        return f"offset {written}"
+    return f"offset {'-' if period.days < 0 else ''}{length(abs(period))}"
+
+
+def _with_offset(options: _Options, key: str, offset_key: str = "offset") -> str:
     offset = options.get(offset_key)
-    return f"{options[key]} with offset {offset}" if offset else str(options[key])
+    return f"{options.get(key)} with {_offset(offset)}" if offset else str(options.get(key))
+
+
+def _time_of_day(_trigger: Part, options: _Options) -> str:
+    times = (
+        _with_offset(at, "entity_id") if isinstance(at, Mapping) else at
+        for at in as_list(options.get("at"))
+    )
+    days = listing(as_list(options.get("weekday")))
+    return f"the time {listing(times)}{f' on {days}' if days else ''}"
 
 
 def _generic(part: Part, entity_id: str | None = None) -> str:
-    details = _pairs(part.options, "event_type", "topic", "type", "subtype", "zone", "offset")
+    details = _pairs(part.options, "event_type", "topic", "type", "subtype", "zone")
+    if offset := part.options.get("offset"):
+        details.append(_offset(offset))
     if isinstance(threshold := part.options.get("threshold"), Mapping):
         bounds = [each for each in threshold.values() if isinstance(each, Mapping)]
         values = [each.get("number", each.get("entity")) for each in bounds]
@@ -100,9 +119,9 @@ _TRIGGERS: dict[str, Callable[[Part, _Options], str]] = {
     "homeassistant": lambda _, options: f"HA's {options.get('event')}",
     "numeric_state": lambda part, options: f"{_who(part)} to go {limits(options)}",
     "state": _state_change,
-    "sun": lambda _, options: _sun_event(options, "event", "offset"),
+    "sun": lambda _, options: _with_offset(options, "event"),
     "template": lambda _, options: f"{quoted(str(options.get('value_template')))} to turn true",
-    "time": lambda _, options: f"the time {listing(as_list(options.get('at')))}",
+    "time": _time_of_day,
     "time_pattern": lambda _, options: (
         f"the time pattern {', '.join(_pairs(options, 'hours', 'minutes', 'seconds'))}"
     ),
@@ -120,7 +139,7 @@ _CONDITIONS: dict[str, Callable[[Part, str], str]] = {
     "sun": lambda part, _: (
         "the time to be "
         + " and ".join(
-            f"{side} {_sun_event(part.options, side, f'{side}_offset')}"
+            f"{side} {_with_offset(part.options, side, f'{side}_offset')}"
             for side in ("after", "before")
             if part.options.get(side)
         )

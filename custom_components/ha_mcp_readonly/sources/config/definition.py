@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from .tree import Place, as_mapping, place_of
+from .tree import KeyPath, Place, as_mapping, format_path, place_at, place_of
 
 
 class DefinitionKind(StrEnum):
@@ -85,6 +85,11 @@ class Definition:
     def inputs(self) -> Mapping[str, Any]:
         """What it passes to its blueprint."""
         return as_mapping(self._use_blueprint.get("input"))
+
+    def where(self, path: KeyPath) -> str | None:
+        """Return the file and line of a part of it or, if those are unknown, the path."""
+        place = None if self.outdated else place_at(self.expanded or self.written, path)
+        return str(place) if place and place.line else format_path(path) or None
 
     @property
     def _use_blueprint(self) -> Mapping[str, Any]:

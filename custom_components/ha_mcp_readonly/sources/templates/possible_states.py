@@ -16,7 +16,7 @@ _FIXED = dict.fromkeys(_ON_OFF.split(), "on off") | {
     "camera": "idle recording streaming",
     "climate": "off heat cool heat_cool auto dry fan_only",
     "cover": "open opening closed closing",
-    "lawn_mower": "docked mowing paused returning error",
+    "lawn_mower": "docked mowing paused returning idle error",
     "lock": "locked locking unlocked unlocking open opening jammed",
     "media_player": "off on idle playing paused standby buffering",
     "sun": "above_horizon below_horizon",
@@ -34,6 +34,11 @@ _LISTED_IN = {
     "sensor": "options",
 }
 _ALWAYS = (STATE_UNAVAILABLE, STATE_UNKNOWN)
+
+
+def lists_own_states(entity_id: str) -> bool:
+    """Tell whether an entity names its states itself, and so may name others later."""
+    return entity_id.partition(".")[0] in _LISTED_IN
 
 
 def possible_states(home: Home, entity_id: str) -> tuple[str, ...] | None:

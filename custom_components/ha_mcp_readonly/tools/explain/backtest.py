@@ -152,7 +152,8 @@ def _report(
     differing = []
     if record and record.complete_from:
         differing = differences(moments, replay, record, window.start)
-        verdict += f" {_comparison(differing, sum(s.at >= window.start for s in record.starts))}"
+        real = sum(start.at >= window.start for start in record.starts)
+        verdict += f" {_comparison(differing, real, is_partial=bool(replay.unknowns))}"
     misses = [sentence(miss.why) for miss in replay.misses]
     return Backtest(
         verdict=verdict,
@@ -192,7 +193,7 @@ def _tally(name: str, moments: Sequence[Moment], replay: Replay) -> str:
     return f"{verdict}, with {listing(others, 'and')}." if others else f"{verdict}."
 
 
-def _comparison(differing: Sequence[Moment], real: int) -> str:
+def _comparison(differing: Sequence[Moment], real: int, *, is_partial: bool) -> str:
     added = sum(each.result is Result.RUNS for each in differing)
     undecided = sum(each.result is Result.UNDECIDED for each in differing)
     dropped = len(differing) - added - undecided
@@ -202,4 +203,5 @@ def _comparison(differing: Sequence[Moment], real: int) -> str:
         *([f"leaves {counted(undecided, 'run')} undecided"] if undecided else []),
     ]
     really = f"It really ran {times(real)}" if real else "It really never ran"
-    return f"{really}; the replay {listing(parts, 'and') or 'agrees'}."
+    agrees = "agrees as far as it can tell" if is_partial else "agrees"
+    return f"{really}; the replay {listing(parts, 'and') or agrees}."

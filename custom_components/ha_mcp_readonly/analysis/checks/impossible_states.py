@@ -1,0 +1,37 @@
+"""Automations and scripts that wait for a state which their entity never takes."""
+
+from collections.abc import AsyncIterator
+
+from ...sources.config.definition import Definition
+from ...sources.config.tree import as_mapping
+from ...sources.pacing import slices
+from ..faults.states import StateTest, state_tests, why_impossible
+from .check import Problem, Severity, check
+from .facts import Facts
+from .routines import Loaded, async_reviewed, is_in_sight
+
+
+@check(topics=("automations",))
+async def impossible_states(facts: Facts) -> AsyncIterator[Problem]:
+    """Home Assistant loads `to: night` for an option called `Night`, and then stays silent."""
+    index = await facts.references()
+    async for batch in slices(await async_reviewed(facts, _review), 50):
+        for definition, test in batch:
+            if (why := why_impossible(index, test)) and is_in_sight(facts, [definition.label], why):
+                yield Problem(
+                    severity=Severity.WARNING,
+                    text=f"{definition.label} tests for a state that cannot occur: {why}",
+                    evidence=definition.where(test.path),
+                    next_step="Correct the value.",
+                    entity_ids=[definition.label],
+                )
+
+
+def _review(_facts: Facts, loaded: Loaded) -> list[tuple[Definition, StateTest]]:
+    # A blueprint has tests for kinds of entity that this user has not chosen.
+    return [
+        (definition, test)
+        for definition, is_on in loaded.items()
+        if is_on and not definition.blueprint
+        for test in state_tests(as_mapping(definition.config))
+    ]
