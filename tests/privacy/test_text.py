@@ -147,7 +147,10 @@ def test_a_key_that_straddles_the_pieces_of_a_long_text_is_masked():
 
 @pytest.mark.parametrize(
     "unit",
-    ["key=", "password=password=", "token:'", "://a:", "eyJ-", "sk-a-", "1.", "{password:", "\\"],
+    [
+        *("key=", "password=password=", "token:'", "://a:", "eyJ-", "sk-a-", "1.", "{password:"),
+        *("\\", "sudo -s echo ", "wifi:p:", "net -u ", "\na: mysql -x", "/api/a"),
+    ],
 )
 def test_text_meant_to_make_a_regex_crawl_ends(unit):
     """A pattern of quadratic cost would run into the suite's timeout."""

@@ -126,6 +126,8 @@ def _credential_kind(parts: list[str]) -> Kind:
         return Kind.OPAQUE
     if _SECRET_ANYWHERE.search(name) or _SECRET_ENDING.search(name):
         return Kind.SECRET
+    if name in ("community", "snmp_community"):
+        return Kind.SECRET
     if last == "pass" and _NOT_A_PASS.isdisjoint(parts):
         return Kind.SECRET
     if name in ("code", "codes"):

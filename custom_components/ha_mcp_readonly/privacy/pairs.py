@@ -12,7 +12,7 @@ from .mask import MASK, Span
 # Every key that `kind_of` takes for a credential's contains one of these.
 _HINTS = words(
     """pass pw psk secret token key code pin auth credential cookie hook bearer jwt sig session
-    sid appid salt irk ltpk ltsk pan_id tlv"""
+    sid appid salt irk ltpk ltsk pan_id tlv community"""
 )
 _AFTER_HINT = (
     r"""[\w.-]{0,40}+()(?:\\?['"]\]?)?[ \t]{0,40}+"""

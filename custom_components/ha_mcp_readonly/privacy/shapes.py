@@ -7,13 +7,18 @@ which the regex engine skips to, and none can backtrack over more than a bounded
 import re
 from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
 
 from . import pairs
 from .keys import is_reference
 from .mask import Span, fold, mask_spans
 
 _KEY = r"[a-z0-9_-]"
-_ARGUMENT = r"""[ =]['"]?((?:\{\{[^{}\n]{0,200}\}\})|(?<=")[^"\n]{1,200}(?=")|[^\s'"-][^\s'"]*+)"""
+_VALUE = (
+    r"""['"]?(\{\{[^{}\n]{0,200}\}\}|(?<=")[^"\n]{1,200}(?=")|(?<=')[^'\n]{1,200}(?=')"""
+    r"""|[^\s'"-][^\s'"]*+)"""
+)
+_ARGUMENT = f"[ =]{_VALUE}"
 _USER = r"""(?:\{\{[ \w.]{1,60}\}\}|[^\s/:'"])"""
 _HAS_DIGIT = r"(?=[a-z_-]{0,60}+\d)"
 
@@ -33,6 +38,13 @@ _IN_URLS = (
     ("/with/key/", rf"/with/key/({_KEY}++)"),
     ("/api/hls/", r"/api/hls/([0-9a-f]{16,}+)"),
     ("/pairingqr?", rf"/pairingqr\?({_KEY}++)"),
+    ("/api/", rf"/api/({_HAS_DIGIT}{_KEY}{{10,64}}+)/(?:lights|groups|sensors|scenes|rules)\b"),
+    ("/api/push/", rf"/api/push/({_KEY}{{10,}}+)"),
+    ("hc-ping.com/", rf"hc-ping\.com/({_KEY}++)"),
+    ("/webhookb2/", r"/webhookb2/([\w@/-]++)"),  # Microsoft Teams
+    (":744", r":744[17]/(\w{16}+)\b"),  # a UniFi Protect stream
+    ("/forecast/", rf"/forecast/({_HAS_DIGIT}[a-z0-9]{{32,}}+)/"),
+    ("/published/", rf"/published/\d/({_KEY}{{32,}}+)"),  # an iCloud calendar
     ("/private-", r"/private-([0-9a-f]{16,}+)"),
 )
 _ANYWHERE = (
@@ -41,9 +53,7 @@ _ANYWHERE = (
     (":aa", rf":(?<=\d{{6}}:)(aa{_KEY}{{30,}}+)"),  # a Telegram bot
     (" --", rf" --(?:[a-z]{{1,12}}-)?(?:password|passwd|pass|token|secret|api-?key){_ARGUMENT}"),
     ("-", r"-(?<=(?<![\w-])\d{3}-)(\d\d-\d{3})(?![\w-])"),  # a HomeKit pairing code
-    ("curl ", r""" (?:-u ?|--user[ =])['"]?[^\s:'"]{1,100}+:([^\s'"]++)"""),
-    ("sshpass", rf"sshpass -p{_ARGUMENT}"),
-    ("mosquitto_", rf" -p(?! \d{{4}}\b){_ARGUMENT}"),
+    ("wifi:", r"wifi:(?:[a-z]:[^;\n]{0,64}+;){0,4}p:((?:\\;|[^;\n]){1,128}+);"),  # a QR code
     _prefixed("hmro_", rf"{_KEY}{{20,}}+"),
     _prefixed("sk-", rf"{_HAS_DIGIT}{_KEY}{{20,}}+"),
     _prefixed("sk_live_", r"[a-z0-9]{16,}+"),
@@ -57,6 +67,28 @@ _ANYWHERE = (
     _prefixed("gocspx-", rf"{_KEY}{{20,}}+"),
     _prefixed("tskey-", rf"{_KEY}{{20,}}+"),
 )
+
+
+def _after_user(separator: str) -> str:
+    return rf""" (?:-u ?|--user[ =])['"]?[^\s{separator}'"]{{1,100}}+{separator}([^\s'"]++)"""
+
+
+# (program, pattern): a short option means a password only to certain programs.
+_IN_COMMANDS = (
+    ("curl ", _after_user(":")),
+    ("curl ", rf" (?:-b|--cookie)(?= \S{{1,60}}=){_ARGUMENT}"),
+    *((program, _after_user("%")) for program in ("net ", "smbclient", "rpcclient", "winexe")),
+    ("lftp", _after_user(",")),
+    ("sshpass", rf"sshpass -p ?{_VALUE}"),
+    *((program, rf" -p(?! \d{{4}}\b){_ARGUMENT}") for program in ("mosquitto_", "ipmitool")),
+    *((program, rf" -p(?!3306\b){_VALUE}") for program in ("mysql", "mariadb", "7z ")),
+    *((program, rf" -pw{_ARGUMENT}") for program in ("plink", "pscp")),
+    ("redis-cli", rf" -a{_ARGUMENT}"),
+    ("snmp", rf" -[cax](?! (?:public|sha|md5|aes|des)\b){_ARGUMENT}"),
+    ("nmcli", rf" (?:password|wifi-sec\.psk){_ARGUMENT}"),
+    ("sudo -s", rf"echo (?=[^|\n]{{1,200}}+\| ?sudo -s){_VALUE}"),
+)
+_YAML_KEY = re.compile(r"\n[ \t-]{0,80}+\w{1,80}+:\s")
 _SHORTEST = 12
 _PEM_START = re.compile(r"-----BEGIN [A-Z0-9 ]{0,40}(?:KEY|CERTIFICATE)[A-Z ]{0,10}-----")
 _GAP = r"""(?:[\s'"#]|\\[rn])*+"""
@@ -79,6 +111,8 @@ def mask(text: str, *, in_yaml: bool = False) -> str:
         for hint, pattern in _ANYWHERE + _IN_URLS if "/" in text else _ANYWHERE:
             if hint in folded:
                 spans += _matches(pattern, text, folded)
+        if " -" in folded or "nmcli" in folded:
+            spans += _in_commands(text, folded)
         if "-----begin" in folded:
             spans += _pem_lines(text)
     return mask_spans(text, spans) if spans else text
@@ -89,6 +123,18 @@ def _matches(pattern: str, text: str, folded: str) -> Iterator[Span]:
         start, end = match.span(1)
         if not is_reference(text[start:end]):
             yield start, end
+
+
+def _in_commands(text: str, folded: str) -> Iterator[Span]:
+    """Look in each YAML entry for the options of the programs that it names, and of no other."""
+    if not (named := [pair for pair in _IN_COMMANDS if pair[0] in folded]):
+        return
+    edges = [0, *(key.start() for key in _YAML_KEY.finditer(folded)), len(folded)]
+    for start, end in pairwise(edges):
+        entry = folded[start:end]
+        for pattern in (pattern for program, pattern in named if program in entry):
+            found = _matches(pattern, text[start:end], entry)
+            yield from ((start + first, start + last) for first, last in found)
 
 
 def _pem_lines(text: str) -> Iterator[Span]:
