@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from homeassistant.const import ATTR_UNIT_OF_MEASUREMENT
@@ -107,6 +108,12 @@ def _rounded(home: Home, card: Card, value: str) -> str:
         return value if digits is None else f"{float(value):.{digits}f}"
     except ValueError:
         return home.scope.mask(value)
+
+
+def last_changed(home: Home, entity_id: str) -> datetime | None:
+    """Return when a visible entity took its present state, or was last loaded."""
+    state = home.hass.states.get(entity_id)
+    return state.last_changed if state and home.can_see(entity_id) else None
 
 
 def unit_of(state: State | None) -> str | None:

@@ -82,6 +82,7 @@ CASES = {
     "group platform": (main("light: [{platform: group, entities: [light.a]}]"), "light.a"),
     "person": (main("person: [{id: p, name: P, device_trackers: [device_tracker.a]}]"), "device_tracker.a"),
     "known key": (main("utility_meter: {m: {source: sensor.a}}\nplant: {p: {sensors: {moisture: sensor.b}}}"), "sensor.a sensor.b"),
+    "entity and attribute": (main("media_player: [{platform: universal, attributes: {volume_level: media_player.a|volume_level}}]"), "?media_player.a"),
     "thermostat": (main("climate: [{platform: generic_thermostat, heater: switch.a, target_sensor: sensor.b}]"), "switch.a sensor.b"),
     "unknown key": (main("anything: {watch: sensor.a, host: example.com}"), "?sensor.a"),
     "steps under any key": (main("switch: [{platform: wake_on_lan, turn_off: {action: shell_command.a}}]"), "shell_command.a"),

@@ -1,5 +1,7 @@
 """get_config and search_config, on configuration that Home Assistant really loaded."""
 
+import re
+
 import pytest
 from homeassistant.setup import async_setup_component
 
@@ -353,3 +355,38 @@ async def test_a_dashboards_row_counts_its_cards(hass, ask):
     await hass.data["lovelace"].dashboards[None].async_save({"views": [{"cards": [stack]}]})
 
     assert "views=1 | cards=3 | custom=stack" in await ask("list_items", kind="dashboards")
+
+
+METERS = """
+    utility_meter:
+      water: {source: sensor.a, unique_id: w}
+      power: {source: sensor.b, name: Mains, unique_id: p, tariffs: [peak, low]}
+      gas: {source: sensor.c, tariffs: [day]}
+    binary_sensor:
+      - platform: trend
+        sensors:
+          rising: {entity_id: sensor.d}
+          falling: {entity_id: sensor.e}
+    shell_command:
+      wake: echo sensor.f
+"""
+
+
+@pytest.mark.parametrize(
+    ("item", "source"),
+    [
+        ("sensor.renamed", "sensor.a"),
+        ("sensor.power_low", "sensor.b"),
+        ("select.power", "sensor.b"),
+        ("sensor.gas_day", "sensor.c"),
+        ("select.gas", "sensor.c"),
+        ("binary_sensor.falling", "sensor.e"),
+        ("shell_command.wake", "sensor.f"),
+    ],
+)
+async def test_yaml_is_found_by_what_it_provides(hass, entity_registry, ask, item, source):
+    entity_registry.async_get_or_create(
+        "sensor", "utility_meter", "w_single_tariff", suggested_object_id="renamed"
+    )
+    await load(hass, METERS, also=("utility_meter", "binary_sensor"))
+    assert re.findall(r"sensor\.[a-f]\b", await ask("get_config", item=item)) == [source]

@@ -1,6 +1,7 @@
 """diagnose_automation, beyond the first line."""
 
 import pytest
+from homeassistant.components import webhook
 from homeassistant.helpers import entity_registry as er
 from homeassistant.util import dt as dt_util
 
@@ -208,3 +209,20 @@ async def test_edit_that_was_not_reloaded_is_pointed_out(stage):
     path = stage.config_dir / "configuration.yaml"
     path.write_text(path.read_text().replace("binary_sensor.motion", "binary_sensor.new_motion"))
     assert "the edit needs a reload" in await stage.diagnose()
+
+
+async def test_a_trigger_that_failed_to_set_up(stage):
+    webhook.async_register(stage.hass, "other", "Other", "taken", None)
+    hook = {"trigger": "webhook", "webhook_id": "taken"}
+    await stage.load({**porch(), "id": "first", "alias": "First"}, porch(hook), webhook={})
+    await stage.until("21:30")
+
+    assert (await stage.diagnose()).startswith(
+        "Porch light has a trigger that failed to set up at 21:00:00: ValueError: Handler is"
+    )
+    assert "failed to set up" not in await stage.diagnose("First")
+
+    await stage.call("21:31", "automation.turn_off", entity_id="all")
+    webhook.async_unregister(stage.hass, "taken")
+    await stage.call("21:32", "automation.turn_on", entity_id="automation.porch_light")
+    assert "failed to set up" not in await stage.diagnose()

@@ -26,6 +26,7 @@ _PROSE_KEYS = frozenset({"alias", "description", "example", "note", "metadata", 
 _FRAGMENT_KEY_ENDINGS = ("prefix", "suffix", "pattern", "globs", "event_type")
 _EMBEDDED = re.compile(
     r"""/api/\w+_proxy(?:_stream)?/([a-z_]+\.\w+)|entity_id(?:\s*=\s*["']?|:)([a-z_]+\.\w+)\b(?![%*])"""
+    r"|^([a-z_]+\.\w+)\|\w+$"  # a universal media player's `entity|attribute`
 )
 # A comment, or a look-up with its id and a test of whether the entity exists.
 _JAVASCRIPT_LOOKUP = re.compile(
@@ -199,7 +200,7 @@ class Collector:
                 self.add(Kind.ENTITY, part.lower(), spot, text)
             return
         if not all(map(shapes.may_be_id, parts)):
-            parts = [match[1] or match[2] for match in _EMBEDDED.finditer(text)]
+            parts = [match[match.lastindex or 0] for match in _EMBEDDED.finditer(text)]
         for part in parts:
             self.add(Kind.ENTITY, part, spot, text, Certainty.POSSIBLE)
 

@@ -7,6 +7,8 @@ from typing import Any
 
 from .tree import KeyPath, Place, as_mapping, format_path, place_at, place_of
 
+_DEFINES_ACTIONS = ("shell_command", "rest_command")
+
 
 class DefinitionKind(StrEnum):
     """What a definition defines."""
@@ -67,6 +69,8 @@ class Definition:
         """The ids that a caller may send for it: `use_blueprint` leaves out a path's first part."""
         if self.kind is DefinitionKind.BLUEPRINT:
             return self.id, str(self.id).partition("/")[2]
+        if self.domain in _DEFINES_ACTIONS:
+            return self.id, *(f"{self.domain}.{key}" for key in as_mapping(self.written))
         return (self.id,)
 
     @property

@@ -23,7 +23,7 @@ HELPER_DOMAINS = (
     *("input_text", "counter", "timer", "schedule", "group"),
 )
 _READ_ELSEWHERE = frozenset({*HELPER_DOMAINS, "automation", "script", "template", "person"})
-_KEYED_HELPERS = {"utility_meter": "sensor", "alert": "alert", "plant": "plant"}
+_KEYED_HELPERS = ("utility_meter", "alert", "plant")
 _NOT_SETTINGS = frozenset({"editable", "order", "auto", "user_id"})
 
 
@@ -168,7 +168,8 @@ def integration_definitions(shelf: Shelf, _entity_count: int) -> Iterator[Defini
             continue
         platforms = [node for node in as_list(block.node) if "platform" in as_mapping(node)]
         if platforms or block.domain == "scene":
-            yield from (_platform(shelf, block, node) for node in platforms if "states" not in node)
+            for node in (node for node in platforms if "states" not in node):
+                yield from _platform(shelf, block, node)
         elif block.domain in _KEYED_HELPERS:
             yield from _keyed(shelf, block)
         else:
@@ -183,31 +184,39 @@ def integration_definitions(shelf: Shelf, _entity_count: int) -> Iterator[Defini
             )
 
 
-def _provided(shelf: Shelf, domain: str, platform: str, node: Any, name: object) -> tuple[str, ...]:
+def _provided(
+    shelf: Shelf, domain: str, platform: str, unique_id: object, *names: object
+) -> tuple[str, ...]:
     """Find the entity that a piece of YAML gives: by its unique id, or else by its name."""
-    if entry := shelf.registered(domain, platform, as_mapping(node).get("unique_id")):
+    if entry := shelf.registered(domain, platform, unique_id):
         return (entry.entity_id,)
-    entity_id = f"{domain}.{slugify(str(name))}"
-    return (entity_id,) if name and shelf.provider(entity_id) == platform else ()
+    entity_ids = (f"{domain}.{slugify(str(name))}" for name in names if name)
+    return next(((each,) for each in entity_ids if shelf.provider(each) == platform), ())
 
 
-def _platform(shelf: Shelf, block: Block, node: Mapping[str, Any]) -> Definition:
+def _platform(shelf: Shelf, block: Block, node: Mapping[str, Any]) -> Iterator[Definition]:
     platform = str(node["platform"])
     is_helper = platform in FLOWS["helper"] and block.domain != "notify"
-    return Definition(
-        kind=DefinitionKind.HELPER if is_helper else DefinitionKind.INTEGRATION,
-        id=f"{block.domain}/{platform}" + (f"/{node['name']}" if "name" in node else ""),
-        name=str(node.get("name") or platform),
-        written=node,
-        config=node,
-        place=place_of(node),
-        entity_ids=_provided(shelf, block.domain, platform, node, node.get("name")),
-        domain=block.domain,
-    )
+    # A trend entry holds several sensors, each with inputs of its own.
+    sensors = as_mapping(node.get("sensors")) if platform == "trend" else {}
+    parts: list[tuple[Any, Any, Any]] = [
+        (key, own, {**node, "sensors": {key: own}}) for key, own in sensors.items()
+    ]
+    for name, own, written in parts or [(node.get("name"), node, node)]:
+        unique_id = as_mapping(own).get("unique_id")
+        yield Definition(
+            kind=DefinitionKind.HELPER if is_helper else DefinitionKind.INTEGRATION,
+            id=f"{block.domain}/{platform}" + (f"/{name}" if name else ""),
+            name=str(name or platform),
+            written=written,
+            config=written,
+            place=place_of(name if parts else node),
+            entity_ids=_provided(shelf, block.domain, platform, unique_id, name),
+            domain=block.domain,
+        )
 
 
 def _keyed(shelf: Shelf, block: Block) -> Iterator[Definition]:
-    domain = _KEYED_HELPERS[block.domain]
     for key, node in as_mapping(block.node).items():
         name = as_mapping(node).get("name") or key
         yield Definition(
@@ -217,7 +226,22 @@ def _keyed(shelf: Shelf, block: Block) -> Iterator[Definition]:
             written=node,
             config=node,
             place=place_of(key),
-            entity_ids=_provided(shelf, domain, block.domain, node, name)
-            or _provided(shelf, domain, block.domain, node, key),
+            entity_ids=_meter_entities(shelf, key, as_mapping(node))
+            if block.domain == "utility_meter"
+            else _provided(shelf, block.domain, block.domain, None, name, key),
             domain=block.domain,
         )
+
+
+def _meter_entities(shelf: Shelf, key: object, meter: Mapping[str, Any]) -> tuple[str, ...]:
+    """Find a utility meter's one sensor or, with tariffs, one for each and the select."""
+    own = meter.get("unique_id")
+    wanted = [("sensor", own and f"{own}_single_tariff", meter.get("name") or key)]
+    if tariffs := as_list(meter.get("tariffs")):
+        wanted = [("sensor", own and f"{own}_{each}", f"{key} {each}") for each in tariffs]
+        wanted.append(("select", own, key))
+    return tuple(
+        entity_id
+        for domain, unique_id, name in wanted
+        for entity_id in _provided(shelf, domain, "utility_meter", unique_id, name)
+    )

@@ -6,6 +6,7 @@ from datetime import datetime
 import voluptuous as vol
 from homeassistant.util import dt as dt_util
 
+from ...analysis.explain.attachment import async_with_attachment
 from ...analysis.explain.automation import async_explain_automation
 from ...analysis.explain.flaws import Flaw, async_flaws
 from ...analysis.explain.model import Cause, Subject, sentence
@@ -62,6 +63,7 @@ async def diagnose_automation(
     definition = await async_resolve_definition(home, automation, kinds)
     subject = Subject.of(home, definition)
     explanation, runs = await async_explain_automation(home, subject, asked)
+    explanation = await async_with_attachment(home, subject, asked, explanation)
     flaws = await async_flaws(home, subject)
     evidence = list(explanation.evidence)
     if not home.has("recorder"):
