@@ -6,6 +6,7 @@ import json
 import re
 import shutil
 from dataclasses import asdict
+from datetime import UTC, datetime
 from pathlib import Path
 
 from ..accounts import Account, add_user, onboard
@@ -37,7 +38,8 @@ async def copy_home(recipe: Recipe, release: Release, config_dir: Path) -> tuple
 
 
 def _generator_hash() -> str:
-    digest = hashlib.sha256()
+    # A home ages: after a week, for one, its lack of a backup becomes a finding.
+    digest = hashlib.sha256(datetime.now(UTC).date().isoformat().encode())
     for path in sorted(Path(__file__).parent.rglob("*")):
         if path.is_file() and path.suffix != ".pyc":
             digest.update(path.read_bytes())
