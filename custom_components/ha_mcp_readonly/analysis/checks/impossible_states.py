@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 from ...sources.config.definition import Definition
 from ...sources.config.tree import as_mapping
 from ...sources.pacing import slices
+from ...sources.templates.possible_states import domain_states
 from ..faults.states import StateTest, state_tests, why_impossible
 from .check import Problem, Severity, check
 from .facts import Facts
@@ -34,4 +35,6 @@ def _review(_facts: Facts, loaded: Loaded) -> list[tuple[Definition, StateTest]]
         for definition, is_on in loaded.items()
         if is_on and not definition.blueprint
         for test in state_tests(as_mapping(definition.config))
+        # Nearly all are settled here, once, and need no look at the live entity on each call.
+        if not any(value in domain_states(e) for e in test.entity_ids for value in test.values)
     ]

@@ -41,6 +41,12 @@ def lists_own_states(entity_id: str) -> bool:
     return entity_id.partition(".")[0] in _LISTED_IN
 
 
+def domain_states(entity_id: str) -> list[str]:
+    """Return the states that every entity of its domain can take, if they are all alike."""
+    domain = entity_id.partition(".")[0]
+    return [] if domain in _LISTED_IN else _FIXED.get(domain, "").split()
+
+
 def possible_states(home: Home, entity_id: str) -> tuple[str, ...] | None:
     """Return every state that an entity can take, or None if that is open-ended or unknown."""
     state = home.hass.states.get(entity_id)
