@@ -126,8 +126,9 @@ async def async_aftermath(home: Home, trace: Trace) -> Explanation | None:
 
 async def _async_reaches_nothing(home: Home, call: Call) -> bool:
     """Tell whether an area, floor, label or device holds nothing for an action, as of now."""
-    # Under a limited scope it may hold entities that are out of sight.
-    if call.entity_ids or not call.target or not home.scope.is_everything:
+    # An integration's own action may work on a device itself, and a limited scope may not see all.
+    is_for_entities = call.action.partition(".")[0] in _SWITCHED
+    if call.entity_ids or not (call.target and is_for_entities and home.scope.is_everything):
         return False
     [step] = steps_in(Section.ACTION, {"action": call.action, "target": call.target})
     aim = await async_aim(home, step)

@@ -5,24 +5,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from homeassistant.helpers import config_validation as cv
-from homeassistant.util import dt as dt_util
 
-from ...answers.times import Window
-from ...sources.config.tree import as_mapping, leaves
 from ...sources.home import Home
 from ...sources.recorder.uptime import Ending, async_uptime
 from ...sources.traces import Outcome, Run, Step, Trace, async_runs, async_trace
-from ...sources.validation.defusing import is_template
 from ..references.steps import Section, steps_in
-from ..replay.parts import parts_of
-from ..replay.wishes import trigger_wish
-from ..replay.words import length, listing, moment, quoted
+from ..replay.words import listing, moment, quoted
 from ..traces import config_at
 from .aftermath import async_aftermath, calls_in
 from .model import A_WHILE, Cause, Explanation, sentence, until_now
-from .silence import async_why_unmet
 from .traced_conditions import async_refusal, has_failed
 from .traced_trigger import with_trigger
+from .traced_waits import async_with_unmet_wait, ends_in_broken_wait, ran_out, step_name, waiting
 
 _OWN_CONDITION = re.compile(r"condition/\d+")
 _BRANCH_CONDITION = re.compile(r".*/(?:choose/(\d+)/conditions|if/condition)/\d+")
@@ -47,9 +41,9 @@ async def async_explain_run(home: Home, run: Run, runs: Sequence[Run]) -> Explan
         explanation = explanation.adding(
             f"It called {listing(dict.fromkeys(map(str, calls)), 'and')}."
         )
-    if lapsed := next(filter(_ran_out, trace.steps[:-1]), None):
+    if lapsed := next(filter(ran_out, trace.steps[:-1]), None):
         explanation = explanation.adding(
-            f"It timed out {_waiting(trace, lapsed)} and went on, as continue_on_timeout allows."
+            f"It timed out {waiting(trace, lapsed)} and went on, as continue_on_timeout allows."
         )
     return with_trigger(trace, explanation).adding(
         f'get_traces(item="{run.entity_id}", run_id="{run.run_id}") shows every step.'
@@ -61,7 +55,7 @@ async def _async_outcome(home: Home, trace: Trace, runs: Sequence[Run]) -> Expla
     match run.outcome:
         case Outcome.CONDITION_FAILED:
             explanation = await _async_refused(home, trace)
-        case Outcome.FINISHED if not _ends_in_broken_wait(trace):
+        case Outcome.FINISHED if not ends_in_broken_wait(trace):
             explanation = await _async_finished(home, trace)
         case Outcome.ABORTED:
             explanation = await _async_aborted(home, trace)
@@ -80,49 +74,8 @@ async def _async_outcome(home: Home, trace: Trace, runs: Sequence[Run]) -> Expla
 
 
 async def _async_running(home: Home, trace: Trace) -> Explanation:
-    verdict = f"started at {moment(trace.run.started)} and is still {_waiting(trace)}"
-    return await _async_with_unmet_wait(home, trace, Explanation(Cause.WAITING, verdict))
-
-
-async def _async_with_unmet_wait(home: Home, trace: Trace, held: Explanation) -> Explanation:
-    """Add why the wait in a run's last step went unanswered."""
-    for step in trace.steps[-1:]:
-        config = as_mapping(config_at(trace.config, step.path))
-        triggers = config.get("wait_for_trigger")
-        if "wait_template" in config:
-            triggers = {"trigger": "template", "value_template": config["wait_template"]}
-        if not triggers or _reads_variables(trace, triggers):
-            break
-        waited = Window(step.at, trace.run.finished or dt_util.utcnow())
-        if reason := await async_why_unmet(home, triggers, waited):
-            if not reason.is_telling:
-                return held.adding(sentence(reason.why))
-            remedy = reason.next_step or held.next_step
-            return replace(held, verdict=f"{held.verdict}: {reason.why}", next_step=remedy)
-    return held
-
-
-def _reads_variables(trace: Trace, config: object) -> bool:
-    """Tell whether a template names a variable of the run, which a replay would find undefined."""
-    templates = " ".join(value for _, value in leaves(config) if is_template(value))
-    names = set(re.findall(r"\w+", templates))
-    return bool(names) and (trace.withheld or any(names & s.variables.keys() for s in trace.steps))
-
-
-def _ran_out(step: Step) -> bool:
-    wait = as_mapping(step.result.get("wait"))
-    is_met = wait.get("completed") or wait.get("trigger")
-    return wait.get("remaining") == 0 and not is_met and not step.result.get("timeout")
-
-
-def _ends_in_broken_wait(trace: Trace) -> bool:
-    """HA calls a run finished when it is cancelled during its last step."""
-    result = trace.steps[-1].result if trace.steps else {}
-    wait = as_mapping(result.get("wait"))
-    is_unmet = bool(wait) and not (
-        wait.get("completed") or wait.get("trigger") or result.get("timeout")
-    )
-    return result.get("done") is False or (is_unmet and wait.get("remaining") != 0)
+    verdict = f"started at {moment(trace.run.started)} and is still {waiting(trace)}"
+    return await async_with_unmet_wait(home, trace, Explanation(Cause.WAITING, verdict))
 
 
 def _last_failed(trace: Trace, paths: re.Pattern[str]) -> Step | None:
@@ -146,7 +99,7 @@ async def _async_finished(home: Home, trace: Trace) -> Explanation:
     if ignored := next(
         (step for step in reversed(trace.steps) if step.error and _acts(trace, step)), None
     ):
-        verdict = f"{ran} and went on after {_named(trace, ignored)} failed: {ignored.error}"
+        verdict = f"{ran} and went on after {step_name(trace, ignored)} failed: {ignored.error}"
         return Explanation(Cause.ACTION_FAILED, verdict, next_step=f"Correct {ignored.path}.")
     if skips and not any(_acts(trace, step) for step in trace.steps):
         return Explanation(
@@ -215,10 +168,10 @@ async def _async_aborted(home: Home, trace: Trace) -> Explanation:
     began = f"started at {moment(trace.run.started)} and"
     last = trace.steps[-1]
     if last.result.get("timeout") or "wait" in last.result:
-        verdict = f"{began} timed out {_waiting(trace, last)}"
+        verdict = f"{began} timed out {waiting(trace, last)}"
         remedy = "Lengthen the timeout, or set continue_on_timeout: true."
         timed_out = Explanation(Cause.STOPPED, verdict, next_step=remedy)
-        return await _async_with_unmet_wait(home, trace, timed_out)
+        return await async_with_unmet_wait(home, trace, timed_out)
     if "stop" in last.result:
         verdict = f"{began} was ended by its own stop step at {last.path}: {last.result['stop']}"
         return Explanation(Cause.STOPPED, verdict)
@@ -232,11 +185,11 @@ async def _async_aborted(home: Home, trace: Trace) -> Explanation:
 async def _async_failed(home: Home, trace: Trace) -> Explanation:
     run = trace.run
     if trace.steps and (last := trace.steps[-1]).result.get("timeout"):
-        verdict = f"started at {moment(run.started)} and timed out {_waiting(trace, last)}"
+        verdict = f"started at {moment(run.started)} and timed out {waiting(trace, last)}"
         timed_out = Explanation(Cause.STOPPED, verdict, next_step="Lengthen the timeout.")
-        return await _async_with_unmet_wait(home, trace, timed_out)
+        return await async_with_unmet_wait(home, trace, timed_out)
     step = next((step for step in reversed(trace.steps) if step.error), None)
-    where = f"in {_named(trace, step)}" if step else "before its first action"
+    where = f"in {step_name(trace, step)}" if step else "before its first action"
     # An undefined variable renders as nothing, and only the action then complains.
     errors = [run.error or "no message", *(step.template_errors if step else ())]
     return Explanation(
@@ -246,30 +199,6 @@ async def _async_failed(home: Home, trace: Trace) -> Explanation:
         if step
         else "Try its variables and conditions with render_template.",
     )
-
-
-def _named(trace: Trace, step: Step) -> str:
-    written = next(steps_in(Section.ACTION, config_at(trace.config, step.path)), None)
-    return f"{written.action or written.type} ({step.path})" if written else step.path
-
-
-def _waiting(trace: Trace, step: Step | None = None) -> str:
-    """Say what a run is held up by."""
-    step = step or (trace.steps[-1] if trace.steps else None)
-    if step is None or not step.path.startswith(("action", "sequence")):
-        return "queued behind an earlier run"
-    config = as_mapping(config_at(trace.config, step.path))
-    if isinstance(seconds := step.result.get("delay"), int | float):
-        end = dt_util.utc_from_timestamp(step.at.timestamp() + seconds)
-        return f"in a delay of {length(end - step.at)} ({step.path}), until {moment(end)}"
-    if "wait_template" in config:
-        wish = f"{quoted(str(config['wait_template']))} to be true"
-    elif "wait_for_trigger" in config:
-        triggers = parts_of(steps_in(Section.TRIGGER, config["wait_for_trigger"]), "trigger")
-        wish = listing(map(trigger_wish, triggers))
-    else:
-        return f"in {_named(trace, step)}"
-    return f"waiting for {wish} ({step.path}{'' if 'timeout' in config else ', with no timeout'})"
 
 
 async def _async_skipped(home: Home, trace: Trace, runs: Sequence[Run]) -> Explanation:
@@ -284,7 +213,7 @@ async def _async_skipped(home: Home, trace: Trace, runs: Sequence[Run]) -> Expla
     if earlier := next((run for run in reversed(busy) if run.run_id != trace.run.run_id), None):
         evidence = [f"The run in the way began at {moment(earlier.started)}."]
         if earlier.outcome is Outcome.RUNNING:
-            evidence.append(f"It is still {_waiting(await async_trace(home, earlier))}.")
+            evidence.append(f"It is still {waiting(await async_trace(home, earlier))}.")
     remedy = "Set mode: restart or queued, or shorten its waits." if is_single else "Raise max."
     return Explanation(Cause.ALREADY_RUNNING, verdict, evidence, remedy)
 
@@ -306,5 +235,5 @@ async def _async_cut_off(home: Home, trace: Trace, runs: Sequence[Run]) -> Expla
         is_stop = any(span.ending is Ending.SHUTDOWN for span in spans)
         by = "Home Assistant stopping" if is_stop else "being switched off, reloaded or shut down"
         remedy = "Its later steps never ran. A timer helper with `restore` outlasts a restart."
-    verdict = f"{began} was cancelled at {moment(run.finished)}, while {_waiting(trace)}, by {by}"
+    verdict = f"{began} was cancelled at {moment(run.finished)}, while {waiting(trace)}, by {by}"
     return Explanation(Cause.STOPPED, verdict, next_step=remedy)

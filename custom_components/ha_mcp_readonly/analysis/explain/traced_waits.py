@@ -1,0 +1,86 @@
+"""What holds a traced run up, and why its wait went unanswered."""
+
+import re
+from dataclasses import replace
+
+from homeassistant.util import dt as dt_util
+
+from ...answers.times import Window
+from ...sources.config.tree import as_mapping, leaves
+from ...sources.home import Home
+from ...sources.traces import Step, Trace
+from ...sources.validation.defusing import is_template
+from ..references.steps import Section, steps_in
+from ..replay.parts import parts_of
+from ..replay.wishes import trigger_wish
+from ..replay.words import length, listing, moment, quoted
+from ..traces import config_at
+from .model import Explanation, sentence
+from .silence import async_why_unmet
+
+
+def step_name(trace: Trace, step: Step) -> str:
+    """Name a step by its action and its path."""
+    written = next(steps_in(Section.ACTION, config_at(trace.config, step.path)), None)
+    return f"{written.action or written.type} ({step.path})" if written else step.path
+
+
+def waiting(trace: Trace, step: Step | None = None) -> str:
+    """Say what a run is held up by."""
+    step = step or (trace.steps[-1] if trace.steps else None)
+    if step is None or not step.path.startswith(("action", "sequence")):
+        return "queued behind an earlier run"
+    config = as_mapping(config_at(trace.config, step.path))
+    if isinstance(seconds := step.result.get("delay"), int | float):
+        end = dt_util.utc_from_timestamp(step.at.timestamp() + seconds)
+        return f"in a delay of {length(end - step.at)} ({step.path}), until {moment(end)}"
+    if "wait_template" in config:
+        wish = f"{quoted(str(config['wait_template']))} to be true"
+    elif "wait_for_trigger" in config:
+        triggers = parts_of(steps_in(Section.TRIGGER, config["wait_for_trigger"]), "trigger")
+        wish = listing(map(trigger_wish, triggers))
+    else:
+        return f"in {step_name(trace, step)}"
+    return f"waiting for {wish} ({step.path}{'' if 'timeout' in config else ', with no timeout'})"
+
+
+def ran_out(step: Step) -> bool:
+    """Tell whether a step is a wait that timed out without ending its run."""
+    wait = as_mapping(step.result.get("wait"))
+    is_met = wait.get("completed") or wait.get("trigger")
+    return wait.get("remaining") == 0 and not is_met and not step.result.get("timeout")
+
+
+def ends_in_broken_wait(trace: Trace) -> bool:
+    """HA calls a run finished when it is cancelled during its last step."""
+    result = trace.steps[-1].result if trace.steps else {}
+    wait = as_mapping(result.get("wait"))
+    is_unmet = bool(wait) and not (
+        wait.get("completed") or wait.get("trigger") or result.get("timeout")
+    )
+    return result.get("done") is False or (is_unmet and wait.get("remaining") != 0)
+
+
+async def async_with_unmet_wait(home: Home, trace: Trace, held: Explanation) -> Explanation:
+    """Add why the wait in a run's last step went unanswered."""
+    for step in trace.steps[-1:]:
+        config = as_mapping(config_at(trace.config, step.path))
+        triggers = config.get("wait_for_trigger")
+        if "wait_template" in config:
+            triggers = {"trigger": "template", "value_template": config["wait_template"]}
+        if not triggers or _reads_variables(trace, triggers):
+            break
+        waited = Window(step.at, trace.run.finished or dt_util.utcnow())
+        if reason := await async_why_unmet(home, triggers, waited):
+            if not reason.is_telling:
+                return held.adding(sentence(reason.why))
+            remedy = reason.next_step or held.next_step
+            return replace(held, verdict=f"{held.verdict}: {reason.why}", next_step=remedy)
+    return held
+
+
+def _reads_variables(trace: Trace, config: object) -> bool:
+    """Tell whether a template names a variable of the run, which a replay would find undefined."""
+    templates = " ".join(value for _, value in leaves(config) if is_template(value))
+    names = set(re.findall(r"\w+", templates))
+    return bool(names) and (trace.withheld or any(names & s.variables.keys() for s in trace.steps))
