@@ -61,6 +61,8 @@ LEAKS = [
     f"mosquitto_pub -h broker -P {CANARY} -t x",
     f"sshpass -p 'two words {CANARY}' ssh nas",
     f"mosquitto_pub -p 18830\n  -P {CANARY} -t x",
+    f"mosquitto_pub -m '{{\nlevel: 1}}' -P {CANARY}",
+    f"shell:\n  send: |\n    curl -d '{{\n    level: 1}}' -u bob:{CANARY} http://nas/",
     f"net rpc shutdown -I pc -U 'bob%{CANARY}'",
     f"mysqldump -u ha -p{CANARY} homeassistant",
     f"ipmitool -H server -U admin -P {CANARY} power on",

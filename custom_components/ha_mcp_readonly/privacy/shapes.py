@@ -7,7 +7,6 @@ which the regex engine skips to, and none can backtrack over more than a bounded
 import re
 from collections.abc import Iterator
 from functools import cache
-from itertools import pairwise
 
 from . import pairs
 from .keys import is_reference
@@ -88,7 +87,7 @@ _IN_COMMANDS = (
     ("nmcli", rf" (?:password|wifi-sec\.psk){_ARGUMENT}"),
     ("sudo -s", rf"echo (?=[^|\n]{{1,200}}+\| ?sudo -s){_VALUE}"),
 )
-_YAML_KEY = re.compile(r"\n[ \t-]{0,80}+\w{1,80}+:\s")
+_YAML_KEY = re.compile(r"^([ \t-]{0,80}+)\w{1,80}+:\s", re.MULTILINE)
 _SHORTEST = 12
 _PEM_START = re.compile(r"-----BEGIN [A-Z0-9 ]{0,40}(?:KEY|CERTIFICATE)[A-Z ]{0,10}-----")
 _GAP = r"""(?:[\s'"#]|\\[rn])*+"""
@@ -129,12 +128,23 @@ def _in_commands(text: str, folded: str) -> Iterator[Span]:
     """Look in each YAML entry for the options of the programs that it names, and of no other."""
     if not (named := [pair for pair in _IN_COMMANDS if pair[0] in folded]):
         return
-    edges = [0, *(key.start() for key in _YAML_KEY.finditer(folded)), len(folded)]
-    for start, end in pairwise(edges):
+    for start, end in _entries(folded, {program for program, _ in named}):
         entry = folded[start:end]
         for pattern in (pattern for program, pattern in named if program in entry):
             found = _matches(pattern, text[start:end], entry)
             yield from ((start + first, start + last) for first, last in found)
+
+
+def _entries(folded: str, programs: set[str]) -> Iterator[Span]:
+    """Split at YAML keys. Under a program, a deeper line is part of its command, key or not."""
+    start, seen, depth, is_command = 0, 0, -1, False
+    for key in _YAML_KEY.finditer(folded):
+        is_command = is_command or any(name in folded[seen : key.start()] for name in programs)
+        seen = key.start()
+        if not is_command or len(key[1]) <= depth:
+            yield start, seen
+            start, depth, is_command = seen, len(key[1]), False
+    yield start, len(folded)
 
 
 def _pem_lines(text: str) -> Iterator[Span]:
