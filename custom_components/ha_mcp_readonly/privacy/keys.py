@@ -42,6 +42,7 @@ _SECRET_ENDING = re.compile(
     |(?:auth|crypto|admin|user|key|db)pass|(?:token|secret|credentials?)_(?:value|hash|info)
     |webhook_?id|cloudhook|(?:cloudhook|webhook)_url|auth_?sig|(?:^|_)ltpk|(?:^|_)ltsk|(?:^|_)irk
     |(?:access|refresh|auth)_tokens|ext(?:ended)?_pan_id|(?:dataset|operational)_tlvs?|pskc
+    |^(?:snmp_)?community
     |(?:access|secret|private|priv|encryption|encrypt|network|app|application|auth|client|local
       |licen[cs]e|session|signing|shared|master|bind|link|ssh|aes|consumer|subscription|stream
       |account|admin|security|wifi|wpa|wep|ota|noise|unauthenticated|authenticated|legacy
@@ -125,8 +126,6 @@ def _credential_kind(parts: list[str]) -> Kind:
     if last == "token" and not _COUNTS.isdisjoint(parts):
         return Kind.OPAQUE
     if _SECRET_ANYWHERE.search(name) or _SECRET_ENDING.search(name):
-        return Kind.SECRET
-    if name in ("community", "snmp_community"):
         return Kind.SECRET
     if last == "pass" and _NOT_A_PASS.isdisjoint(parts):
         return Kind.SECRET

@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from difflib import get_close_matches
 
+from homeassistant.core import valid_entity_id
+
 from ..answers.errors import BadArgumentError, NotFoundError
 from ..answers.wording import some
 from .pacing import slices
@@ -40,6 +42,11 @@ def fold(text: str) -> str:
 def squash(text: str) -> str:
     """Fold text and run its words together."""
     return fold(text).replace(" ", "")
+
+
+def looks_like_entity_id(text: str) -> bool:
+    """Tell an entity id from a number such as 20.5, which Home Assistant's own test accepts."""
+    return valid_entity_id(text) and not text[0].isdigit()
 
 
 def has_words(text: str, query: str) -> bool:

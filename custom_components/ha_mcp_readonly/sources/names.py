@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import partial
 
-from homeassistant.core import valid_entity_id
 from homeassistant.helpers import device_registry as dr
 from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers import label_registry as lr
@@ -13,7 +12,15 @@ from .areas import area_name
 from .entity_index import Card, async_entity_index
 from .entity_search import Closeness, Hit, async_search
 from .home import Home
-from .matching import ambiguous, async_find_each, fold, near_names, not_found, pick
+from .matching import (
+    ambiguous,
+    async_find_each,
+    fold,
+    looks_like_entity_id,
+    near_names,
+    not_found,
+    pick,
+)
 from .pacing import slices
 
 _SUGGESTIONS = 3
@@ -36,7 +43,7 @@ async def async_resolve_entity(home: Home, text: str, domains: Collection[str] =
     hits = await async_search(home, index, text, cards)
     kind = " or ".join(sorted(domains)) or "entity"
     # An id is exact: one that does not exist is not taken for a similar one.
-    if not (valid_entity_id(text.lower()) and not text[0].isdigit()) and (best := _best(hits)):
+    if not looks_like_entity_id(text.lower()) and (best := _best(hits)):
         if len(best) == 1:
             return best[0].entity_id
         raise ambiguous(kind, text, [_described(home, card) for card in best])

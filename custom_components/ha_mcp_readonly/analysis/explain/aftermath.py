@@ -71,17 +71,14 @@ def calls_in(trace: Trace) -> list[Call]:
 
 async def async_aftermath(home: Home, trace: Trace) -> Explanation | None:
     """Return why a finished run had no lasting effect, if history shows a reason."""
-    run = trace.run
+    run, calls = trace.run, calls_in(trace)
     first_calls = {
-        each: call
-        for call in reversed(calls_in(trace))
-        for each in call.entity_ids
-        if call.commands(each)
+        each: call for call in reversed(calls) for each in call.entity_ids if call.commands(each)
     }
     window = until_now(run.started, (run.finished or run.started) + _SOON)
     tracks = await async_tracks(home, list(first_calls)[:_MOST_TARGETS], window)
     ran = f"ran at {moment(run.started)} and finished"
-    for call in calls_in(trace):
+    for call in calls:
         if other := next(filter(call.passes_over, call.entity_ids), None):
             return Explanation(
                 Cause.TARGET_UNAVAILABLE,
@@ -113,7 +110,7 @@ async def async_aftermath(home: Home, trace: Trace) -> Explanation | None:
                 f" {set_back.state} {later} later",
                 next_step=f"If that is not meant, give {rival.name} a condition that rules it out.",
             )
-    for call in calls_in(trace)[:_MOST_TARGETS]:
+    for call in calls[:_MOST_TARGETS]:
         if await _async_reaches_nothing(home, call):
             target = listing((f"{key} {plain(ids)}" for key, ids in call.target.items()), "and")
             return Explanation(

@@ -22,7 +22,8 @@ async def async_with_attachment(
 ) -> Explanation:
     """Add a failure since it was last switched on. It is the cause if nothing else is known."""
     switched = last_changed(home, subject.entity_id)
-    if switched is None or not subject.routine.is_automation:
+    is_listening = subject.routine.is_automation and explanation.cause is not Cause.SWITCHED_OFF
+    if switched is None or not is_listening:
         return explanation
     wanted = LogFilter(
         level=Level.ERROR,
@@ -36,7 +37,7 @@ async def async_with_attachment(
     except SourceError as err:
         is_open = explanation.cause is Cause.UNDECIDED
         return explanation.adding(f"The log could not be read: {err}") if is_open else explanation
-    if not failures or explanation.cause is Cause.SWITCHED_OFF:
+    if not failures:
         return explanation
     error = quoted(failures[0].exception or failures[0].message)
     verdict = f"has a trigger that failed to set up at {moment(failures[0].last)}: {error}"

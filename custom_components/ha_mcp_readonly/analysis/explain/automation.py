@@ -13,7 +13,6 @@ from ...sources.config.shown import shown_error
 from ...sources.home import Home
 from ...sources.traces import Outcome, Run, async_runs
 from ..replay.engine import Attempt
-from ..replay.parts import triggers_of
 from ..replay.triggers.findings import Miss
 from ..replay.words import length, moment
 from .case import Case, Event, async_gather, time_of
@@ -224,8 +223,7 @@ def _silent(case: Case, opening: str, reasons: Sequence[Reason]) -> Explanation:
         remedy = "find_references lists its callers; diagnose one of those."
         return Explanation(Cause.NOT_CALLED, f"{opening}: nothing called it", next_step=remedy)
     if not reasons:
-        has_any = triggers_of(case.subject.routine.config)
-        why = "none of its triggers fired" if has_any else "it has no trigger"
+        why = "none of its triggers fired" if case.logic.triggers else "it has no trigger"
         return Explanation(Cause.NOT_TRIGGERED, f"{opening}: {why}")
     first, *others = reasons
     joint = ", and history cannot tell why" if first.cause is Cause.UNDECIDED else ""

@@ -6,12 +6,13 @@ from datetime import timedelta
 from difflib import get_close_matches
 
 from homeassistant.const import STATE_HOME, STATE_NOT_HOME
-from homeassistant.core import State, valid_entity_id
+from homeassistant.core import State
 
 from ...answers.times import Window
 from ...sources.config.tree import as_list
 from ...sources.entities import find_card
 from ...sources.home import Home
+from ...sources.matching import looks_like_entity_id
 from ...sources.recorder.subjects import in_local_time
 from ...sources.recorder.uptime import Span
 from ...sources.templates.possible_states import possible_states
@@ -265,8 +266,7 @@ def _entities_in_options(trigger: Part) -> list[str]:
     keys = ("at", "zone", "above", "below", "event_data")
     values = (each for key in keys for each in as_list(trigger.options.get(key)))
     named = (each.get("entity_id") if isinstance(each, Mapping) else each for each in values)
-    # A limit such as 20.5 has the shape of an entity id too.
-    return [e for e in named if isinstance(e, str) and valid_entity_id(e) and e[0].isalpha()]
+    return [each for each in named if isinstance(each, str) and looks_like_entity_id(each)]
 
 
 def _is_one_dropout(one: Miss, other: Miss) -> bool:

@@ -44,39 +44,44 @@ def waiting(trace: Trace, step: Step | None = None) -> str:
     return f"waiting for {wish} ({step.path}{'' if 'timeout' in config else ', with no timeout'})"
 
 
+def _is_unmet(step: Step) -> bool:
+    """Tell whether a step is a wait that neither got what it wanted nor ended its run."""
+    wait = as_mapping(step.result.get("wait"))
+    is_settled = wait.get("completed") or wait.get("trigger") or step.result.get("timeout")
+    return bool(wait) and not is_settled
+
+
 def ran_out(step: Step) -> bool:
     """Tell whether a step is a wait that timed out without ending its run."""
-    wait = as_mapping(step.result.get("wait"))
-    is_met = wait.get("completed") or wait.get("trigger")
-    return wait.get("remaining") == 0 and not is_met and not step.result.get("timeout")
+    return _is_unmet(step) and step.result["wait"].get("remaining") == 0
 
 
 def ends_in_broken_wait(trace: Trace) -> bool:
     """HA calls a run finished when it is cancelled during its last step."""
-    result = trace.steps[-1].result if trace.steps else {}
-    wait = as_mapping(result.get("wait"))
-    is_unmet = bool(wait) and not (
-        wait.get("completed") or wait.get("trigger") or result.get("timeout")
-    )
-    return result.get("done") is False or (is_unmet and wait.get("remaining") != 0)
+    if not trace.steps:
+        return False
+    last = trace.steps[-1]
+    return last.result.get("done") is False or (_is_unmet(last) and not ran_out(last))
 
 
 async def async_with_unmet_wait(home: Home, trace: Trace, held: Explanation) -> Explanation:
     """Add why the wait in a run's last step went unanswered."""
-    for step in trace.steps[-1:]:
-        config = as_mapping(config_at(trace.config, step.path))
-        triggers = config.get("wait_for_trigger")
-        if "wait_template" in config:
-            triggers = {"trigger": "template", "value_template": config["wait_template"]}
-        if not triggers or _reads_variables(trace, triggers):
-            break
-        waited = Window(step.at, trace.run.finished or dt_util.utcnow())
-        if reason := await async_why_unmet(home, triggers, waited):
-            if not reason.is_telling:
-                return held.adding(sentence(reason.why))
-            remedy = reason.next_step or held.next_step
-            return replace(held, verdict=f"{held.verdict}: {reason.why}", next_step=remedy)
-    return held
+    if not trace.steps:
+        return held
+    last = trace.steps[-1]
+    config = as_mapping(config_at(trace.config, last.path))
+    triggers = config.get("wait_for_trigger")
+    if "wait_template" in config:
+        triggers = {"trigger": "template", "value_template": config["wait_template"]}
+    if not triggers or _reads_variables(trace, triggers):
+        return held
+    waited = Window(last.at, trace.run.finished or dt_util.utcnow())
+    if (reason := await async_why_unmet(home, triggers, waited)) is None:
+        return held
+    if not reason.is_telling:
+        return held.adding(sentence(reason.why))
+    remedy = reason.next_step or held.next_step
+    return replace(held, verdict=f"{held.verdict}: {reason.why}", next_step=remedy)
 
 
 def _reads_variables(trace: Trace, config: object) -> bool:

@@ -7,7 +7,7 @@ from homeassistant.core import valid_entity_id
 from ...answers.errors import NotFoundError
 from ..entity_index import read_card
 from ..home import Home
-from ..matching import ambiguous, best_matches, near_names, not_found
+from ..matching import ambiguous, best_matches, looks_like_entity_id, near_names, not_found
 from ..names import async_resolve_entity
 from .configuration import Configuration, async_configuration, files_behind
 from .definition import Definition, DefinitionKind
@@ -57,7 +57,7 @@ def matching_definitions(home: Home, text: str, among: Sequence[Definition]) -> 
     wanted = text.strip("/").removeprefix("blueprints/").removeprefix("custom_templates/")
     if by_id := [one for one in among if wanted in one.ids]:
         return by_id
-    if valid_entity_id(text.lower()) and not text[0].isdigit():
+    if looks_like_entity_id(text.lower()):
         return []  # An entity id is exact: one that does not exist is not taken for a similar one.
     return best_matches(text, among, lambda one: (one.label, home.redact.text(one.name)))
 
