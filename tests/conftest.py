@@ -1,6 +1,7 @@
 """Fixtures for the in-process tests, which run on real parts of Home Assistant."""
 
 import logging
+import threading
 
 import pytest
 from homeassistant.setup import async_setup_component
@@ -46,6 +47,19 @@ class Asker:
         assert reply.error is not None, reply.text()
         assert reply.error.code != "internal_error", reply.text()
         return reply.text()
+
+
+@pytest.fixture(autouse=True)
+def finished_process_watchers(verify_cleanup):
+    """Let asyncio's watchers of ended processes finish before the plugin looks for stray threads.
+
+    Without pidfd, asyncio waits for each child in a thread, which reports the exit and only then
+    ends. The watcher of a process that still runs outlasts the wait, and fails the test.
+    """
+    yield
+    for thread in threading.enumerate():
+        if thread.name.startswith("asyncio-waitpid-"):
+            thread.join(5)
 
 
 @pytest.fixture
