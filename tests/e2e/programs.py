@@ -3,8 +3,10 @@
 import asyncio
 import os
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 
 CLIENTS = Path(__file__).parent / "clients"
@@ -40,3 +42,13 @@ async def run(*command, **options):
             child.kill()
     assert child.returncode == 0, (out + err).decode()
     return out.decode()
+
+
+def workers(home):
+    """Map each template worker of a home to its status. One may end while it is looked at."""
+    found = {}
+    for child in psutil.Process(home.process.pid).children():
+        with suppress(psutil.NoSuchProcess):
+            if "worker/start.py" in " ".join(child.cmdline()):
+                found[child] = child.status()
+    return found

@@ -3,11 +3,11 @@
 import asyncio
 import base64
 import json
-from pathlib import Path
 
 import aiohttp
 import pytest
 
+from tests.e2e.programs import workers
 from tests.template_parity import FAILING, MACROS, TEMPLATES
 
 VARIABLES = {
@@ -25,12 +25,6 @@ BIG = {
     "{% macro f() %}{{ f() }}{% endmacro %}{{ f() }}": "RecursionError",
     "{{ 'a' * 10**6 }}": "exceeded maximum size",
 }
-
-
-def workers_of(home):
-    children = Path(f"/proc/{home.process.pid}/task").glob("*/children")
-    pids = [pid for file in children for pid in file.read_text().split()]
-    return [pid for pid in pids if "worker/start.py" in Path(f"/proc/{pid}/cmdline").read_text()]
 
 
 async def rendered(ha, templates):
@@ -82,7 +76,7 @@ async def test_runaways_end_in_an_error_while_home_assistant_answers(ha, call, t
         assert "Stopped after 1.5 s" in asked.result().text
 
     assert "result: 2" in (await call("render_template", templates=["{{ 1 + 1 }}"])).text
-    assert len(workers_of(ha)) == 1
+    assert len(workers(ha)) == 1
 
 
 async def test_a_camera_token_does_not_get_out_in_any_encoding(ha):

@@ -1,7 +1,10 @@
 """The explaining tools on a real Home Assistant, through a real MCP client."""
 
+from datetime import datetime, timedelta
+
 from devtools.api import wait_for
 from devtools.client import call_tool
+from devtools.home.model import TIME_ZONE
 
 
 async def first_line(call, tool, **arguments):
@@ -58,8 +61,9 @@ async def test_every_spelling_of_a_trigger_replays_alike(call):
 
 
 async def test_sun_trigger_fires_once_a_day(call):
+    start, end = (f"{datetime.now(TIME_ZONE).date() - timedelta(days)} 00:00" for days in (3, 1))
     verdict = await first_line(
-        call, "backtest_automation", yaml="trigger: sun.solar_noon", start="60h", end="12h"
+        call, "backtest_automation", yaml="trigger: sun.solar_noon", start=start, end=end
     )
     assert verdict == "The draft would have run 2 times."
 

@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 from devtools.api import wait_for
+from tests.e2e.programs import workers
 
 CLIENTS, CALLS = 20, 10_000
 SLOW = "{% for a in range(99999) %}{% for b in range(99999) %}{% endfor %}{% endfor %}"
@@ -37,11 +38,6 @@ async def answer(http, api, request_id, tool, arguments):
     assert (status, reply["id"]) == (200, request_id)
     assert not reply["result"].get("isError"), reply
     return reply["result"]["content"][0]["text"]
-
-
-def workers(home):
-    children = psutil.Process(home.process.pid).children(recursive=True)
-    return [child for child in children if child.status() != psutil.STATUS_ZOMBIE]
 
 
 def our_complaints(home):
@@ -89,7 +85,7 @@ async def test_it_outlasts_what_happens_in_the_middle_of_calls(private_ha, http)
         ]
 
         async def is_rendering():
-            return any(worker.status() == psutil.STATUS_RUNNING for worker in workers(home))
+            return psutil.STATUS_RUNNING in workers(home).values()
 
         await wait_for(is_rendering, "the worker")
         return calls
@@ -120,12 +116,12 @@ async def test_it_outlasts_what_happens_in_the_middle_of_calls(private_ha, http)
     calls = await start_slow_calls()
     await home.ws("config_entries/disable", entry_id=entry_id, disabled_by="user")
     await end(calls)
-    assert workers(home) == []
+    assert workers(home) == {}
     await home.ws("config_entries/disable", entry_id=entry_id, disabled_by=None)
     await assert_it_answers()
 
     calls = await start_slow_calls()
-    running = workers(home)
+    running = list(workers(home))
     await asyncio.to_thread(home.process.stop)
     await end(calls)
     assert psutil.wait_procs(running, timeout=5)[1] == []

@@ -116,10 +116,16 @@ async def test_a_right_guess_is_answered_as_a_wrong_one_is(home, canaries):
         # Times and durations differ between any two calls.
         return {str(e).replace(guess, "?"): re.sub(r"[\d.]+(m?s)?", "#", e.text) for e in seen}
 
+    # A row may leave a window of history at any moment, so the wrong guess is asked on both sides.
+    before = await answers("739105")
     right = await answers(canaries["secret_number"])
+    after = await answers("739105")
     assert len(right) > 300
-    wrong = await answers("739105")
-    assert {call: text for call, text in right.items() if text != wrong[call]} == {}
+    assert {
+        call: (text, after[call])
+        for call, text in right.items()
+        if text not in (before[call], after[call])
+    } == {}
 
 
 async def test_ordinary_text_comes_through_unchanged(home):

@@ -66,7 +66,7 @@ async def test_a_waiting_run_and_the_one_it_blocks(hass, ask):
     await set_up(hass, actions={"wait_template": "{{ is_state('light.a', 'on') }}"})
     for _ in range(2):
         hass.bus.async_fire("go")
-        await asyncio.sleep(0.01)
+        await asyncio.sleep(0)
 
     outcomes = [run["outcome"] for run in await runs(ask)]
 

@@ -10,6 +10,7 @@ from homeassistant.helpers.storage import Store
 
 # What a running home does by itself, and our own entities, which tell of our own activity.
 _OWN_OR_BACKGROUND = ("sun.", "sensor.sun_", "sensor.read_only_mcp_", "camera.porch")
+_FIRED_ON_A_TIMER = ("recorder_5min_statistics_generated", "recorder_hourly_statistics_generated")
 _SAVED_ON_A_TIMER = ("auth", "core.restore_state")
 
 
@@ -17,6 +18,8 @@ _SAVED_ON_A_TIMER = ("auth", "core.restore_state")
 def watching(hass, record):
     @callback
     def on_event(event):
+        if event.event_type in _FIRED_ON_A_TIMER:
+            return
         subject = event.data.get("entity_id") or event.data.get("domain") or ""
         if not str(subject).startswith((*_OWN_OR_BACKGROUND, "promise_probe")):
             record.append(f"event {event.event_type} {subject}")
