@@ -49,6 +49,7 @@ def redactor():
         *("token", "accessToken", "refresh_token", "client_secret", "api_key", "X-API-Key"),
         *("apikey", "Authorization", "webhook_id", "code", "pin", "default_code", "usercode"),
         *("noise_psk", "local_key", "network_key", "bindkey", "cloudhook_url", "mqtt.password"),
+        *("wlankennwort", "wachtwoord_gast", "Contraseña", "mot de passe", "hasło", "密码"),
     ],
 )
 @pytest.mark.parametrize("value", ["x", 123, "4821"])
@@ -71,6 +72,7 @@ def test_a_credential_key_masks_any_value(redactor, key, value):
         {"fields": {"password": {"name": "Password", "selector": {"text": {"type": "password"}}}}},
         {"fields": {"code": {"description": "The code", "example": "1234"}}},
         {"sw_version": "10.2.0.14", "firmware": "192.168.1.1"},
+        {"resenha": "boa", "parola": "ciao", "Größe": 3, "code_slot": 2},
         {"entities": {"switch.guest_password": "on"}},
         {"device_id": "0f3c5a7e9b1d4f6a8c0e2b4d6f8a1c3e", "name": "书房台灯"},
         {"entity_id": "text.note", "state": "hello"},
@@ -192,6 +194,12 @@ def test_a_version_survives_the_pass_over_the_finished_answer(redactor):
         ("text.note", "home", "home"),
         ("text.removed_long_ago", "home", MASK),
         ("sensor.guest_wifi_password", "home", MASK),
+        ("sensor.wlan_passwort", "home", MASK),
+        ("sensor.mot_de_passe_wifi", "home", MASK),
+        ("sensor.password_manager_cpu", "12", "12"),
+        ("sensor.front_door_code_slot_3", "4821", MASK),
+        ("sensor.front_door_pin", "4821", MASK),
+        ("sensor.relay_pin", "GPIO4", "GPIO4"),
         ("switch.guest_wifi_password", "on", "on"),
         ("sensor.washer_error_code", "4821", "4821"),
         ("sensor.wan", "84.12.200.7", MASK),

@@ -7,6 +7,7 @@ from http import HTTPStatus
 from urllib.parse import unquote
 
 from homeassistant.const import Platform
+from homeassistant.util import slugify
 
 from .mask import MASK
 from .strength import looks_random
@@ -34,8 +35,17 @@ CREDENTIAL_KINDS = frozenset({Kind.SECRET, Kind.CODE, Kind.PIN, Kind.OPAQUE})
 #: The keys that define an action's field or a blueprint's input, which may be called `password`.
 FIELD_KEYS = words("name description selector required example advanced filter collapsed")
 
+#: "Password" in other languages, spelled as in an entity id. Long ones may end a compound.
+FOREIGN_PASSWORDS = words(
+    """kennwort wachtwoord passord losenord adgangskode kodeord salasana jelszo contrasena
+    mot_de_passe motdepasse palavra_passe senha haslo heslo sifre parol mi_ma pasuwado bimilbeonho"""
+)
+_FOREIGN_PASSWORD = "|".join(
+    word if len(word) > 5 else rf"(?<![a-z]){word}(?![a-z])" for word in sorted(FOREIGN_PASSWORDS)
+)
 _SECRET_ANYWHERE = re.compile(
-    r"passw(?:or[dt]|d)|pass_?(?:phrase|code|key)|api_?(?:key|token)|(?<![a-z])psk(?![a-z])"
+    r"passw(?:or[dt]|d)|pass_?(?:phrase|code|key)|api_?(?:key|token)|(?<![a-z])psk(?![a-z])|"
+    + _FOREIGN_PASSWORD
 )
 _SECRET_ENDING = re.compile(
     r"""(?:token|secret|secrets|credentials?|authorization|bearer|cookies?|(?<![a-z])(?:pwd?|jwt)
@@ -74,9 +84,12 @@ _DOMAINS = {*Platform} | words(
     """automation script group person zone counter timer schedule input_text input_number
     input_boolean input_select input_button input_datetime"""
 )
-_DOMAINS_WITH_TEXT = ("sensor.", "text.", "input_text.")
 _TELLING_ENDINGS = tuple(
-    words("password passphrase psk key token code version firmware latitude longitude location _ip")
+    FOREIGN_PASSWORDS
+    | words(
+        """password passwort passphrase psk key token code version firmware latitude longitude
+        location _ip _wifi _wlan _pin _code_slot"""
+    )
 )
 _HTTP_STATUSES = frozenset(str(status.value) for status in HTTPStatus if status >= 200)
 
@@ -105,7 +118,7 @@ def kind_of(key: str) -> Kind:
 
 @lru_cache(maxsize=4096)
 def _classify(key: str) -> Kind:
-    parts = [word.lower() for word in _WORD.findall(key)]
+    parts = [word.lower() for word in _WORD.findall(key if key.isascii() else slugify(key))]
     if not parts or is_entity_id(key):
         return Kind.PLAIN
     last = parts[-1]
@@ -141,10 +154,15 @@ def _credential_kind(parts: list[str]) -> Kind:
 def kind_of_entity(entity_id: str) -> Kind:
     """Classify `sensor.wifi_password` or `sensor.hub_firmware` as its name would be as a key."""
     name = entity_id.rstrip("_0123456789")
-    if not name.endswith(_TELLING_ENDINGS) or not name.startswith(_DOMAINS_WITH_TEXT):
+    is_text = name.startswith(("text.", "input_text."))
+    # Of a sensor only the ending tells: `sensor.password_manager_cpu` holds none.
+    if not is_text and not (name.endswith(_TELLING_ENDINGS) and name.startswith("sensor.")):
         return Kind.PLAIN
     kind = kind_of(name.partition(".")[2])
-    return Kind.PLAIN if kind in (Kind.CODE, Kind.PIN, Kind.OPAQUE) else kind
+    # Lock managers keep each PIN in a text entity, and read it back into a sensor for its slot.
+    if name.endswith("_code_slot") or (is_text and kind in (Kind.CODE, Kind.PIN)):
+        return Kind.SECRET
+    return Kind.PLAIN if kind in (Kind.CODE, Kind.OPAQUE) else kind
 
 
 def is_reference(value: str) -> bool:

@@ -6,14 +6,22 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
-from .keys import CREDENTIAL_KINDS, Kind, is_credential, is_entity_id, kind_of, words
+from .keys import (
+    CREDENTIAL_KINDS,
+    FOREIGN_PASSWORDS,
+    Kind,
+    is_credential,
+    is_entity_id,
+    kind_of,
+    words,
+)
 from .mask import MASK, Span
 
 # Every key that `kind_of` takes for a credential's contains one of these.
 _HINTS = words(
     """pass pw psk secret token key code pin auth credential cookie hook bearer jwt sig session
     sid appid salt irk ltpk ltsk pan_id tlv community"""
-)
+) | {word for word in FOREIGN_PASSWORDS if "pass" not in word}
 _AFTER_HINT = (
     r"""[\w.-]{0,40}+()(?:\\?['"]\]?)?[ \t]{0,40}+"""
     r"(: ?str ?= ?|={1,3}+>?|!=|:(?!//|:)|%3d|>|[.,] got(?= ))[ \t]{0,80}+"

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from . import pairs
-from .keys import is_reference
+from .keys import is_reference, words
 from .mask import Span, fold, mask_spans
 
 _KEY = r"[a-z0-9_-]"
@@ -28,9 +28,21 @@ def _prefixed(prefix: str, rest: str) -> tuple[str, str]:
     return prefix, rf"({literal}(?<![a-z0-9_.-]{literal}){rest})"
 
 
+# Apprise and Shoutrrr put a service's token where another URL has its host or path.
+_NOTIFIER = "|".join(
+    rf"(?<=\b{scheme}://)"
+    for scheme in words(
+        """apprise apprises bark barks discord gchat googlechat gotify gotifys guilded join line
+        mailgun mattermost mmost mmosts msteams notica opsgenie pbul pover prowl psafer psafers
+        pushbullet pushdeer pushed pushover pushy rocketchat schan sendgrid slack spush teams
+        techulus webex wxteams zulip"""
+    )
+)
+
 # (hint, pattern on folded text whose first group is the credential)
 _IN_URLS = (
     ("@", rf"://({_USER}{{0,200}}+:(?!\d{{1,5}}[/?])[^\s'\"]{{1,200}}|[^\s/@:'\"]{{1,200}}+)@"),
+    ("://", rf"://(?:{_NOTIFIER})([^\s'\"]++)"),
     ("/webhook/", rf"/api/webhook/({_KEY}++)"),
     ("/webhooks/", rf"/api/webhooks/\d++/({_KEY}++)"),
     ("hooks.", r"hooks\.(?:nabu\.casa|slack\.com/services)/([\w/=%-]++)"),

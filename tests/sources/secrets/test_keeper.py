@@ -219,3 +219,19 @@ async def test_a_store_that_cannot_be_read_withholds_only_free_text(hass, keeper
     assert (await keeper.async_redactor()).data("x", "password") == MASK
     del hass.data["backup"]
     await keeper.async_redactor(check_files=True)
+
+
+@pytest.mark.parametrize(
+    ("entity_id", "shown"),
+    [
+        ("input_text.front_door_pin_1", MASK),
+        ("text.front_door_code_slot_1_pin", MASK),
+        ("input_text.password_guests", MASK),
+        ("input_text.gast_wachtwoord", MASK),
+        ("input_text.zip_code", "4821"),
+        ("input_text.password_hint", "4821"),
+    ],
+)
+async def test_a_text_entity_in_plain_mode_is_judged_by_its_name(hass, keeper, entity_id, shown):
+    hass.states.async_set(entity_id, "4821", {"mode": "text"})
+    assert (await keeper.async_redactor()).state(entity_id, "4821") == shown

@@ -12,7 +12,7 @@ from ...privacy.files import MAX_BYTES
 from ...privacy.keys import Kind
 from ...privacy.memory import Secret
 from ...privacy.origin import SECRET_FILE_NAMES
-from . import parsing
+from . import blueprints, parsing
 from .folders import YamlFinder
 from .parsing import Use
 
@@ -36,6 +36,7 @@ class _Scan:
     uses: frozenset[Use]
     inline: frozenset[tuple[str, str]]
     inputs: frozenset[tuple[str, str | None]]
+    given: frozenset[tuple[str, str]]
 
 
 class SecretFiles:
@@ -116,8 +117,10 @@ class SecretFiles:
             passed_on[name].add(key)
         for scan in self._scans.values():
             for name, value in scan.inline:
-                yield Secret(value)
-                yield from (_as_used(Use(key, name, False), value) for key in passed_on[name])
+                yield from _under_keys(value, passed_on[name])
+            for name, value in scan.given:
+                if any(parsing.is_sure_credential(key or "", value) for key in passed_on[name]):
+                    yield from _under_keys(value, {name, *passed_on[name]})
             for use in scan.uses:
                 used = {os.environ.get(use.name, "")} if use.is_variable else values[use.name]
                 for key in (use.key, *passed_on[use.key]):
@@ -150,8 +153,14 @@ def _scan(path: Path, known: _Scan | None) -> _Scan:
         stamp,
         frozenset(parsing.uses(text)),
         frozenset(parsing.inline_credentials(text)),
-        frozenset(parsing.input_keys(text)),
+        frozenset(blueprints.input_keys(text)),
+        frozenset(blueprints.given_inputs(text)),
     )
+
+
+def _under_keys(credential: str, names: set[str | None]) -> Iterator[Secret]:
+    yield Secret(credential)
+    yield from (_as_used(Use(name, "password", False), credential) for name in names)
 
 
 def _as_used(use: Use, value: str) -> Secret:

@@ -17,8 +17,9 @@ _ENTRY = re.compile(r"[ \t#]*+(?:- )?['\"]?([\w.-]++)['\"]?[ \t]*+[:=](.*)")
 _QUOTED = r""""([^"\\]++)"|'([^']++)'"""
 _NAMED_LINE = re.compile(rf"""[ \t-]*+([\w-]++): ++(?:{_QUOTED}|([^\s#'"]\S*+))\s*+(?:#|$)""")
 _NAMED_IN_BRACES = re.compile(rf"""[{{,] *+([\w-]++): ++(?:{_QUOTED}|([^\s'",}}]++)) *+(?=[,}}])""")
-_INPUT = re.compile(r"!input +['\"]?([\w.-]+)")
-_INLINE_HINTS = ("passw", "token", "secret:", "key:", "code:", "pin:", "psk", "webhook_id")
+_INLINE_HINTS = keys.FOREIGN_PASSWORDS | keys.words(
+    "passw token secret: key: code: pin: psk webhook_id"
+)
 _OCTAL = re.compile(r"0[0-7]+")
 
 
@@ -103,15 +104,11 @@ def is_credential(name: str, value: str) -> bool:
 def uses(text: str) -> Iterator[Use]:
     """Yield the places where a YAML file takes a value from a secret or a variable."""
     for tag in _TAG.finditer(text):
-        yield Use(_key_before(tag), tag[2], tag[1] == "env_var")
+        yield Use(key_before(tag), tag[2], tag[1] == "env_var")
 
 
-def input_keys(text: str) -> Iterator[tuple[str, str | None]]:
-    """Yield each input of a blueprint with a key that its value ends up under."""
-    return ((tag[1], _key_before(tag)) for tag in _INPUT.finditer(text))
-
-
-def _key_before(tag: re.Match[str]) -> str | None:
+def key_before(tag: re.Match[str]) -> str | None:
+    """Return the key that a tag such as `!secret` is the value of."""
     key = _KEY_BEFORE.search(tag.string, max(0, tag.start() - 120), tag.start())
     return key[1] if key else None
 
@@ -121,10 +118,17 @@ def inline_credentials(text: str) -> Iterator[tuple[str, str]]:
     if not any(hint in text for hint in _INLINE_HINTS):
         return
     for line in text.splitlines():
-        for match in filter(None, (_NAMED_LINE.match(line), *_NAMED_IN_BRACES.finditer(line))):
-            value = match[match.lastindex or 0]
-            kind = keys.kind_of(match[1])
-            # Only a key that leaves no doubt, as the value will be masked everywhere.
-            is_sure = kind is Kind.SECRET or (kind in (Kind.CODE, Kind.PIN) and value.isdigit())
-            if is_sure and value[0] not in "*&[{!$" and keys.is_credential(kind, value):
-                yield match[1], value
+        yield from (pair for pair in pairs_on(line) if is_sure_credential(*pair))
+
+
+def pairs_on(line: str) -> Iterator[tuple[str, str]]:
+    """Yield each key on a line of YAML with the value written after it."""
+    for match in filter(None, (_NAMED_LINE.match(line), *_NAMED_IN_BRACES.finditer(line))):
+        yield match[1], match[match.lastindex or 0]
+
+
+def is_sure_credential(key: str, value: str) -> bool:
+    """Tell whether a key leaves no doubt, as its value will be masked everywhere."""
+    kind = keys.kind_of(key)
+    is_sure = kind is Kind.SECRET or (kind in (Kind.CODE, Kind.PIN) and value.isdigit())
+    return is_sure and value[0] not in "*&[{!$" and keys.is_credential(kind, value)
