@@ -32,8 +32,8 @@ Each answer below is real, from the demo home, and cut at `…`.
 | Topic | Rule |
 |---|---|
 | Names | An id, name or alias. An ambiguous name gets the candidates, never a guess |
-| Times | Local ISO time, `1 Jan`, `24h`, `7d`, `yesterday`, `last month`, `friday` or `21:04` |
-| Days | A day as `end` is included. `01/02/2027` is refused as ambiguous |
+| Times | Local ISO time, `1 Jan`, `May`, `24h`, `yesterday`, `last month`, `friday`, `21:04` |
+| Days | A day, month or year as `end` is included. `01/02/2027` is refused as ambiguous |
 | Loose input | `"7"`, `"false"`, a list as text, blanks, nulls and any letter case all work |
 | Unknown arguments | They are named in the answer, with the real ones |
 | Lists | They page with `limit` (at most 1,000) and `offset` |

@@ -125,7 +125,13 @@ _FREEZER = {
     "sensor.garage_freezer_energy": "730.0",
     "sensor.garage_freezer_signal": "-84",
 }
-_A_WEEK_AGO = {"input_boolean.guest_mode": "off", "sensor.front_door_battery": "21", **_FREEZER}
+_A_WEEK_AGO = {
+    "input_boolean.guest_mode": "off",
+    "sensor.front_door_battery": "21",
+    # The first start recorded it as unavailable, as its device did not exist yet.
+    "automation.leak_alert": "on",
+    **_FREEZER,
+}
 
 
 def _kitchen_day(past: Past) -> None:

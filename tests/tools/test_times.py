@@ -78,6 +78,8 @@ class TestWindows:
             ("last week", "2027-03-22T00:00:00+01:00 to 2027-03-29T00:00:00+02:00"),
             ("Last month", "2027-02-01T00:00:00+01:00 to 2027-03-01T00:00:00+01:00"),
             ("this year", "2027-01-01T00:00:00+01:00 to 2027-03-29T12:00:00+02:00"),
+            ("December", "2026-12-01T00:00:00+01:00 to 2027-01-01T00:00:00+01:00"),
+            ("mar", "2027-03-01T00:00:00+01:00 to 2027-03-29T12:00:00+02:00"),
             ("past week", "2027-03-22T11:00:00+01:00 to 2027-03-29T12:00:00+02:00"),
         ],
     )
@@ -87,8 +89,11 @@ class TestWindows:
     def test_today_stops_at_the_present(self):
         assert parse_window("today", None, DAY).duration == timedelta(hours=12)
 
-    def test_a_date_as_the_end_includes_that_day(self):
-        assert parse_window("2027-01-05", "2027-01-05", DAY).duration == DAY
+    @pytest.mark.parametrize(
+        ("text", "days"), [("2027-01-05", 1), ("2027-02", 28), ("Jan 2027", 31), ("2024", 366)]
+    )
+    def test_a_day_month_or_year_as_the_end_is_included(self, text, days):
+        assert parse_window(text, text, DAY).duration == days * DAY
 
     def test_spans_count_ahead_for_the_future(self):
         window = parse_window(None, "7d", DAY, future=True)

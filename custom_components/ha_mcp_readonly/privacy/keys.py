@@ -38,7 +38,8 @@ FIELD_KEYS = words("name description selector required example advanced filter c
 #: "Password" in other languages, spelled as in an entity id. Long ones may end a compound.
 FOREIGN_PASSWORDS = words(
     """kennwort wachtwoord passord losenord adgangskode kodeord salasana jelszo contrasena
-    mot_de_passe motdepasse palavra_passe senha haslo heslo sifre parol mi_ma pasuwado bimilbeonho"""
+    mot_de_passe motdepasse palavra_passe senha haslo heslo sifre parol mi_ma pasuwado
+    bimilbeonho"""
 )
 _FOREIGN_PASSWORD = "|".join(
     word if len(word) > 5 else rf"(?<![a-z]){word}(?![a-z])" for word in sorted(FOREIGN_PASSWORDS)

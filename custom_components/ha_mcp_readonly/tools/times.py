@@ -40,12 +40,13 @@ _CLOCK = re.compile(
     r" ?(?P<half>[ap]m)?$"
 )
 _ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b(?: of)?")
+_MONTH_OR_YEAR = re.compile(r"\d{4}(?:-\d\d?)?|[a-z]{3,9}(?: \d{4})?")
 _DAY_AND_MONTH = re.compile(r"(\d{1,2})[./-](\d{1,2})[./-](\d{4})")
 
 
 @dataclass(frozen=True, slots=True)
 class _Reading:
-    """The moment that a text names, and the day's end when it names a whole day."""
+    """The moment that a text names, and the end when it names a whole day or more."""
 
     start: datetime
     day_end: datetime | None = None
@@ -90,6 +91,7 @@ def _read(text: str, now: datetime, future: bool) -> _Reading:
             _read_period(words, now)
             or _read_span(words, now, future)
             or _read_calendar(words, now, future)
+            or _read_month_or_year(words, now, future)
             or _read_timestamp(words)
         )
         if reading and reading.start.year in _YEARS:
@@ -109,10 +111,26 @@ def _read_period(words: str, now: datetime) -> _Reading | None:
             return _local(today + timedelta(weeks=ahead, days=-today.weekday()))
         if unit == "year":
             return _local(date(today.year + ahead, 1, 1))
-        year, month = divmod(today.year * 12 + today.month - 1 + ahead, 12)
-        return _local(date(year, month + 1, 1))
+        return _month_start(today, ahead)
 
     return _Reading(start(shift), start(shift + 1))
+
+
+def _read_month_or_year(words: str, now: datetime, future: bool) -> _Reading | None:
+    """Read `2026`, `2026-12`, `Dec 2026` or `December`, which is its latest or next occurrence."""
+    if not _MONTH_OR_YEAR.fullmatch(words):
+        return None
+    if words.isdigit():
+        first = date(int(words), 1, 1)
+        return _Reading(_local(first), _month_start(first, 12))
+    this_month = dt_util.as_local(now).date().replace(day=1)
+    day = _read_date(f"{words}-1") or _read_date_near(f"1 {words}", this_month, future)
+    return _Reading(_local(day), _month_start(day, 1)) if day else None
+
+
+def _month_start(day: date, ahead: int) -> datetime:
+    year, month = divmod(day.year * 12 + day.month - 1 + ahead, 12)
+    return _local(date(year, month + 1, 1))
 
 
 def _read_span(words: str, now: datetime, future: bool) -> _Reading | None:
@@ -164,8 +182,11 @@ def _read_day(words: str, today: date, future: bool) -> date | None:
         if one != other and max(one, other) <= 12:
             raise BadArgumentError(f"{words} could be day/month or month/day. Send YYYY-MM-DD.")
         return date(year, min(one, other), max(one, other))
-    words = _ORDINAL.sub("", words)
-    # With no year it is the latest such day, or the next. 29 February can be four years off.
+    return _read_date_near(_ORDINAL.sub("", words), today, future)
+
+
+def _read_date_near(words: str, today: date, future: bool) -> date | None:
+    """With no year, take the latest such day, or the next. 29 February can be four years off."""
     yearly = (_read_date(f"{words} {today.year + (n if future else -n)}") for n in range(5))
     fitting = (day for day in yearly if day and (day >= today if future else day <= today))
     return _read_date(words) or next(fitting, None)

@@ -116,6 +116,15 @@ async def test_an_imported_statistic_is_found_by_name_but_not_by_a_limited_calle
     assert "No entity" in await limited.error("get_statistics", entity_id="utility:gas")
 
 
+async def test_an_unclear_or_wrong_imported_statistic_gets_the_real_ones(recorder_mock, hass, ask):
+    for name in ("gas_use", "gas_cost"):
+        await import_hours(hass, f"utility:{name}", "2025-07-02T00:00", meter(3, 2), name=name)
+
+    for text, cause in (("gas", "fits more than one statistic"), ("utility:oil", "No statistic")):
+        refusal = await ask.error("get_statistics", entity_id=text)
+        assert [part in refusal for part in (cause, ":gas_use", ":gas_cost")] == [True] * 3
+
+
 async def test_no_statistics_and_none_in_the_window_are_told_apart(recorder_mock, hass, ask):
     hass.states.async_set("light.hall", "on")
     await import_hours(hass, "sensor.grid", "2025-07-02T00:00", meter(3, 2))

@@ -11,9 +11,10 @@ from ...analysis.history.periods import Period, StatisticReport, fitting_period,
 from ...answers.errors import BadArgumentError, NotFoundError
 from ...answers.records import Bare
 from ...answers.times import Window
+from ...answers.wording import some
 from ...sources.entities import find_card
 from ...sources.home import Home
-from ...sources.matching import async_find_each, best_matches
+from ...sources.matching import async_find_each, best_matches, not_found, pick
 from ...sources.names import async_resolve_entity
 from ...sources.recorder.statistics import Statistic, async_samples, async_statistics
 from ..arguments import Choice, paging
@@ -21,6 +22,7 @@ from ..times import parse_window
 from ..tool import Access, tool
 from .windows import ENTITIES, window_arguments
 
+_IMPORTED_SHOWN = 20
 _ALIASES = {
     "5m": Period.FIVE_MINUTES,
     "5min": Period.FIVE_MINUTES,
@@ -88,15 +90,22 @@ async def _async_resolve(home: Home, texts: list[str]) -> tuple[list[Statistic],
     return list({statistic.statistic_id: statistic for statistic in found}.values()), problems
 
 
+def _names(statistic: Statistic) -> tuple[str, str]:
+    return statistic.statistic_id, statistic.name or statistic.statistic_id
+
+
 async def _async_by_name(home: Home, text: str) -> Statistic:
     try:
         entity_id = await async_resolve_entity(home, text)
     except NotFoundError:
         imported = list((await async_statistics(home, None)).values())
-        matches = best_matches(text, imported, lambda each: (each.statistic_id, each.name or ""))
-        if len(matches) != 1:
-            raise
-        return matches[0]
+        if best_matches(text, imported, _names):
+            return pick("statistic", text, imported, _names)
+        if ":" in text and imported:
+            # These are no entities, so no search lists them.
+            known = some([each.statistic_id for each in imported], _IMPORTED_SHOWN)
+            raise not_found("statistic", text, [], f"Imported statistics: {known}.") from None
+        raise
     if statistic := (await async_statistics(home, [entity_id])).get(entity_id):
         return statistic
     raise BadArgumentError(
