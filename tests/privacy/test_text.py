@@ -195,3 +195,29 @@ def test_a_text_that_was_harmless_is_masked_once_it_is_learned():
     redactor = Redactor(memory.knowledge)
     assert redactor.for_echo().text("Xq7fLm2Zt9") == "Xq7fLm2Zt9"
     assert redactor.text("Xq7fLm2Zt9") == "[redacted]"
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "{{ code in ['4821', '5930'] }}",
+        "{{ trigger.event.data.pin not in [4821, 5930] }}",
+        "{{ trigger.event.data.code | int == 4821 }}",
+        "{% set codes = {'Alex': '4821', 'Sam': '5930'} %}",
+    ],
+)
+def test_the_codes_that_a_template_accepts_are_masked(template):
+    redacted = Redactor().text(template)
+    assert "4821" not in redacted
+    assert "5930" not in redacted
+
+
+def test_an_alarms_code_template_is_masked_if_it_spells_codes_out():
+    spelled = "{{ '4821' if from_state == 'disarmed' else '5930' }}"
+    assert Redactor().data(spelled, "code_template") == MASK
+    assert (
+        Redactor().file_text(f'code_template: "{spelled}"', "a.yaml") == f'code_template: "{MASK}"'
+    )
+    for text in ("{{ states('input_text.alarm') }}", "{{ code in [404, 500] }}"):
+        assert Redactor().text(text) == text
+    assert Redactor().data("{{ states('text.a') }}", "code_template") == "{{ states('text.a') }}"

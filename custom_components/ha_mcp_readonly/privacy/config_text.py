@@ -1,28 +1,14 @@
-"""The key layer for files that are written as indented `key: value` or `key = value` lines.
-
-It goes by lines, not by a parser, because commented-out and broken YAML hold passwords too.
-"""
+"""The key layer for files that are written as indented `key: value` or `key = value` lines."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from . import keys
+from . import entity_values, keys
+from .config_lines import Line, read_lines
 from .keys import Kind
 from .mask import Span, mask_spans
 
-_LEAD = r"(?P<lead>[ \t\ufeff]*+(?:[#;]++[ \t]*+)*+)(?P<dashes>(?:-(?:[ \t]++|$))*+)"
-_YAML_LINE = re.compile(
-    _LEAD
-    + r"""(?:(?:&\S++[ ]++)?(?P<quote>['"]?)(?P<key>\w[\w .-]{0,80}+)(?P=quote)[ \t]*+
-    :(?:[ \t]++|$))?(?:!!\w++[ ]*+)?(?:&(?P<anchor>[\w-]++)(?:[ ]++|$))?(?P<value>.*)""",
-    re.VERBOSE,
-)
-_INI_LINE = re.compile(
-    _LEAD + r"(?:(?:export )?(?P<key>\w[\w.-]{0,80}+)(?:[ \t]*+[:=]|[ \t])[ \t]*+)?"
-    r"(?P<anchor>)(?P<value>.*)"
-)
-_QUOTED = re.compile(r""""((?:[^"\\]|\\.)*+)"|'((?:[^']|'')*+)'""")
 _BLOCK_START = re.compile(r"[|>][-+\d]{0,2}|!lambda.*")
 _STANDS_FOR = re.compile(r"\*([\w-]+)|\$\{?(\w+)\}?|!input (\w+)")
 _LITERAL = re.compile(r"\d{4}|set +\w+ *= *['\"]|%\}[^{]")
@@ -30,71 +16,26 @@ _NOT_SET = keys.words("true false yes no on off null none ~ [] {} generate")
 
 
 @dataclass(frozen=True, slots=True)
-class _Line:
-    """A line that is not blank. `value` lacks its quotes and comment; `whole` lacks the indent."""
-
-    indent: int
-    is_comment: bool
-    is_item: bool
-    key: str | None
-    anchor: str | None
-    value: str
-    is_quoted: bool
-    whole: Span
-    rest: Span
-
-
-@dataclass(frozen=True, slots=True)
 class _Block:
     """A key, and what that means for the lines indented under it."""
 
-    line: _Line
+    line: Line
     kind: Kind
     is_text: bool
 
 
-def mask(text: str, *, is_yaml: bool, everything: bool = False) -> str:
+def mask(text: str, holds: entity_values.Holds, *, is_yaml: bool, everything: bool = False) -> str:
     """Mask the values of credential keys, or with `everything` of all keys."""
-    lines = list(_lines(text, _YAML_LINE if is_yaml else _INI_LINE))
+    lines = list(read_lines(text, is_yaml=is_yaml))
     if not is_yaml:
         spans = (line.rest for line in lines if _hides(line, keys.kind_of(line.key or "")))
         return mask_spans(text, spans)
     top = Kind.SECRET if everything else Kind.PLAIN
-    return mask_spans(text, _yaml_spans(text, lines, _credential_aliases(lines), top))
+    by_key = _yaml_spans(text, lines, _credential_aliases(lines), top)
+    return mask_spans(text, [*by_key, *entity_values.in_yaml(text, lines, holds)])
 
 
-def _lines(text: str, pattern: re.Pattern[str]) -> Iterator[_Line]:
-    position = 0
-    for raw in text.split("\n"):
-        match = pattern.match(raw.rstrip())
-        if match and (match["key"] or match["value"] or match["dashes"] or match["anchor"]):
-            yield _line(match, position)
-        position += len(raw) + 1
-
-
-def _line(match: re.Match[str], position: int) -> _Line:
-    value, start = match["value"], position + match.start("value")
-    rest = (start, start + len(value))
-    quoted = _QUOTED.match(value)
-    if quoted:
-        value = quoted[0][1:-1]
-        rest = (start + 1, start + 1 + len(value))
-    else:
-        value = "" if value.startswith("#") else value.partition(" #")[0].rstrip()
-    return _Line(
-        indent=len(match["lead"].lstrip("\ufeff")) + (len(match["dashes"]) if match["key"] else 0),
-        is_comment=bool(match["lead"].strip(" \t\ufeff")),
-        is_item=bool(match["dashes"]),
-        key=match["key"],
-        anchor=match["anchor"],
-        value=value,
-        is_quoted=bool(quoted),
-        whole=(position + match.end("lead"), position + match.end()),
-        rest=rest,
-    )
-
-
-def _credential_aliases(lines: list[_Line]) -> set[str]:
+def _credential_aliases(lines: list[Line]) -> set[str]:
     """Return the anchors, substitutions and inputs that credential keys refer to."""
     return {
         match[match.lastindex or 0]
@@ -105,10 +46,10 @@ def _credential_aliases(lines: list[_Line]) -> set[str]:
     }
 
 
-def _yaml_spans(text: str, lines: list[_Line], aliases: set[str], top: Kind) -> Iterator[Span]:
+def _yaml_spans(text: str, lines: list[Line], aliases: set[str], top: Kind) -> Iterator[Span]:
     live: list[_Block] = []
     commented: list[_Block] = []
-    for number, line in enumerate(lines):
+    for line in lines:
         in_text = bool(live) and _takes_comments(live[-1]) and line.indent > live[-1].line.indent
         blocks = commented if line.is_comment and not in_text else live
         if blocks is live:
@@ -121,8 +62,6 @@ def _yaml_spans(text: str, lines: list[_Line], aliases: set[str], top: Kind) -> 
                 yield line.whole
             continue
         kind = _kind(line, outer, aliases) if top is Kind.PLAIN else top
-        if line.key == "initial" and _has_password_mode(lines, number):
-            kind = Kind.SECRET
         if is_hidden := _hides(line, kind):
             yield line.rest
         if line.key:
@@ -135,14 +74,14 @@ def _takes_comments(block: _Block) -> bool:
     return block.is_text and not block.line.is_quoted and block.line.value[0] in "|>'\""
 
 
-def _is_inside(line: _Line, outer: _Line) -> bool:
+def _is_inside(line: Line, outer: Line) -> bool:
     """Tell by indentation. A list's items need none."""
     return line.indent > outer.indent or (
         line.indent == outer.indent and line.is_item and not line.key and not outer.value
     )
 
 
-def _kind(line: _Line, outer: _Block | None, aliases: set[str]) -> Kind:
+def _kind(line: Line, outer: _Block | None, aliases: set[str]) -> Kind:
     if line.key in aliases or line.anchor in aliases:
         return Kind.SECRET
     if line.anchor and keys.kind_of(line.anchor) is Kind.SECRET:
@@ -158,7 +97,7 @@ def _kind(line: _Line, outer: _Block | None, aliases: set[str]) -> Kind:
     return keys.kind_within(outer.kind, line.key)
 
 
-def _hides(line: _Line, kind: Kind) -> bool:
+def _hides(line: Line, kind: Kind) -> bool:
     if kind not in keys.CREDENTIAL_KINDS:
         return False
     value = line.value if line.is_quoted else line.value.removesuffix(",")
@@ -176,15 +115,3 @@ def _hides_text(line: str, kind: Kind) -> bool:
     """Decide for one line of a long value, which may be a template's `{% if %}`."""
     is_statement = line.startswith("{%") and line.endswith("%}") and not _LITERAL.search(line)
     return not is_statement and keys.hides(kind, line)
-
-
-def _has_password_mode(lines: list[_Line], number: int) -> bool:
-    """Tell whether a line has `mode: password` among its siblings, as in an `input_text`."""
-    indent = lines[number].indent
-    for neighbours in (lines[number : number + 12], lines[max(0, number - 12) : number][::-1]):
-        for line in neighbours:
-            if line.indent < indent:
-                break
-            if line.key == "mode" and line.value == "password":
-                return True
-    return False

@@ -53,7 +53,7 @@ _SECRET_ENDING = re.compile(
     |(?:auth|crypto|admin|user|key|db)pass|(?:token|secret|credentials?)_(?:value|hash|info)
     |webhook_?id|cloudhook|(?:cloudhook|webhook)_url|auth_?sig|(?:^|_)ltpk|(?:^|_)ltsk|(?:^|_)irk
     |(?:access|refresh|auth)_tokens|ext(?:ended)?_pan_id|(?:dataset|operational)_tlvs?|pskc
-    |^(?:snmp_)?community
+    |^(?:snmp_)?community|^x_auth
     |(?:access|secret|private|priv|encryption|encrypt|network|app|application|auth|client|local
       |licen[cs]e|session|signing|shared|master|bind|link|ssh|aes|consumer|subscription|stream
       |account|admin|security|wifi|wpa|wep|ota|noise|unauthenticated|authenticated|legacy
@@ -129,6 +129,8 @@ def _classify(key: str) -> Kind:
         return Kind.ADDRESS
     if last in _COORDINATE_WORDS or not {"latitude", "longitude"}.isdisjoint(parts):
         return Kind.COORDINATE
+    if last == "template" and parts[-2:-1] in (["code"], ["password"], ["pin"], ["token"]):
+        return _credential_kind(parts[:-1])  # an alarm's `code_template` spells its codes out
     # A sentence used as a key, such as an automation's alias, names no credential.
     if last in _ABOUT or (last == "url" and "hook" not in key.lower()) or key.count(" ") > 2:
         return Kind.PLAIN

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from .keys import Kind, kind_of_entity
 from .values import KnownValues
 
 TEXT_DOMAINS = ("text.", "input_text.")
@@ -33,3 +34,8 @@ class Knowledge:
         if self.password_mode is None or not entity_id.startswith(TEXT_DOMAINS):
             return False
         return self.password_mode.get(entity_id, True)
+
+    def surely_holds_credential(self, entity_id: str) -> bool:
+        """Tell by an entity's mode or name, so that a mistyped or removed one does not count."""
+        modes = self.password_mode or {}
+        return modes.get(entity_id, False) or kind_of_entity(entity_id) is Kind.SECRET

@@ -106,6 +106,7 @@ class Memory:
         if modes is not None and modes.get(entity_id) not in (True, is_password):
             modes[entity_id] = is_password
             self.knowledge.revision += 1
+            self.knowledge.harmless = set()
 
     def _retire(self, secret: Secret) -> None:
         retired = self._retired[secret.short_lived]

@@ -23,8 +23,8 @@ _HINTS = words(
     sid appid salt irk ltpk ltsk pan_id tlv community"""
 ) | {word for word in FOREIGN_PASSWORDS if "pass" not in word}
 _AFTER_HINT = (
-    r"""[\w.-]{0,40}+()(?:\\?['"]\]?)?[ \t]{0,40}+"""
-    r"(: ?str ?= ?|={1,3}+>?|!=|:(?!//|:)|%3d|>|[.,] got(?= ))[ \t]{0,80}+"
+    r"""[\w.-]{0,40}+()(?:\\?['"]\]?)?(?: ?\| ?(?:int|string|trim))?[ \t]{0,40}+"""
+    r"(: ?str ?= ?|={1,3}+>?|!=|:(?!//|:)|%3d|>|[.,] got(?= )|(?:not )?in(?= ?\[))[ \t]{0,80}+"
 )
 _KEY_CHARACTERS = string.ascii_letters + string.digits + "_.-"
 # A value is judged by this much of it, so that a chain of keys is not read again and again.
@@ -38,6 +38,7 @@ _QUOTED = re.compile(
 )
 _QUOTED_IN_FLOW = re.compile(r""""((?:[^"\\]|\\.)*+)(?:"|\Z)|'((?:[^']|'')*+)(?:'|\Z)""", re.DOTALL)
 _LIST = re.compile(r"""\[\s*+(?=['"\d])((?:[^\[\]]|\[redacted\])++)""")
+_CODES = re.compile(r"""[\[{]\s*+(?=['"\d])((?=[^\]}]{0,200}?\d{4})[^\[\]{}]++)[\]}]""")
 _BARE = re.compile(r"""(?:[^\s'",;&]|[,;&'"](?![\w-]{1,40}=|['"\s,)}\]]|$))++""")
 _IN_URL = re.compile(r"""(?:(?!%26)[^\s'"&#<>\\])++""")
 _IN_FLOW = re.compile(
@@ -135,6 +136,8 @@ def _value(text: str, pair: _Pair, limit: int, in_yaml: bool) -> Span | None:
     match = quoted.match(text, start, limit) or _QUOTED.match(text, start, limit)
     if match and (is_quoted_key or not text[start].isspace()):
         return _quoted_value(match, pair)
+    if pair.kind in (Kind.CODE, Kind.PIN) and (match := _CODES.match(text, start, limit)):
+        return match.span(1)
     if match := _LIST.match(text, start, limit):
         holds_secrets = pair.kind is Kind.SECRET and match[1].replace(MASK, "").strip("'\", \r\n")
         return match.span(1) if holds_secrets else None

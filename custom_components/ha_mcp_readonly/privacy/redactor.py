@@ -9,10 +9,10 @@ from collections.abc import Mapping
 from threading import Lock
 from typing import Any
 
-from . import config_text, keys, location, origin, shapes, values
+from . import config_text, entity_values, keys, location, origin, shapes, values
 from .keys import Kind
 from .knowledge import Knowledge
-from .mask import MASK
+from .mask import MASK, mask_spans
 from .pieces import PIECE, in_pieces
 from .plain import Scalar
 from .structure import NO_VALUE, Walk
@@ -119,6 +119,7 @@ class Redactor:
             holds_secrets = lowered.rpartition("/")[2] in origin.SECRET_FILE_NAMES
             redacted = config_text.mask(
                 redacted,
+                self._knowledge.surely_holds_credential,
                 is_yaml=is_yaml,
                 everything=holds_secrets or name in self._knowledge.secret_files,
             )
@@ -172,6 +173,9 @@ class Redactor:
             redacted = shapes.mask(self._without_values(text), in_yaml=in_yaml)
             if self._knowledge.logged_keys and (":" in text or "=" in text):
                 redacted = origin.mask(redacted, self._knowledge)
+            if "text." in text:
+                holds = self._knowledge.surely_holds_credential
+                redacted = mask_spans(redacted, entity_values.in_templates(redacted, holds))
             if not self.share_location:
                 redacted = location.mask(redacted, self._versions)
             if redacted == text:

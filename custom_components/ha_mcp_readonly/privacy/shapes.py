@@ -39,6 +39,11 @@ _NOTIFIER = "|".join(
     )
 )
 
+_BEFORE_CODE = "|".join(
+    f"(?<={word}code is)"
+    for word in ("door ", "gate ", "alarm ", "lock ", "access ", "pin ", "pass")
+)
+
 # (hint, pattern on folded text whose first group is the credential)
 _IN_URLS = (
     ("@", rf"://({_USER}{{0,200}}+:(?!\d{{1,5}}[/?])[^\s'\"]{{1,200}}|[^\s/@:'\"]{{1,200}}+)@"),
@@ -51,7 +56,13 @@ _IN_URLS = (
     ("/pairingqr?", rf"/pairingqr\?({_KEY}++)"),
     ("/api/", rf"/api/({_HAS_DIGIT}{_KEY}{{10,64}}+)/(?:lights|groups|sensors|scenes|rules)\b"),
     ("/api/push/", rf"/api/push/({_KEY}{{10,}}+)"),
-    ("hc-ping.com/", rf"hc-ping\.com/({_KEY}++)"),
+    *(
+        (path, rf"{re.escape(path)}({_KEY}{{6,}}+)")
+        for path in words(
+            """hc-ping.com/ //ntfy.sh/ api.day.app/ sctapi.ftqq.com/ /bot/v2/hook/ afraid.org/u/
+            afraid.org/dynamic/update.php?"""
+        )
+    ),
     ("/webhookb2/", r"/webhookb2/([\w@/-]++)"),  # Microsoft Teams
     (":744", r":744[17]/(\w{16}+)\b"),  # a UniFi Protect stream
     ("/forecast/", rf"/forecast/({_HAS_DIGIT}[a-z0-9]{{32,}}+)/"),
@@ -64,6 +75,9 @@ _ANYWHERE = (
     (":aa", rf":(?<=\d{{6}}:)(aa{_KEY}{{30,}}+)"),  # a Telegram bot
     (" --", rf" --(?:[a-z]{{1,12}}-)?(?:password|passwd|pass|token|secret|api-?key){_ARGUMENT}"),
     ("-", r"-(?<=(?<![\w-])\d{3}-)(\d\d-\d{3})(?![\w-])"),  # a HomeKit pairing code
+    ("password is", r"password is:? ['\"]?((?=[^\s\d]{0,40}+\d)[^\s'\"]{5,}[^\s'\".,])"),
+    ("pin is", r"pin is(?<![a-z]pin is):? (\d{4,})"),
+    ("code is", rf"code is(?:{_BEFORE_CODE}):? (\d{{4,}})"),
     ("wifi:", r"wifi:(?:[a-z]:[^;\n]{0,64}+;){0,4}p:((?:\\;|[^;\n]){1,128}+);"),  # a QR code
     _prefixed("hmro_", rf"{_KEY}{{20,}}+"),
     _prefixed("sk-", rf"{_HAS_DIGIT}{_KEY}{{20,}}+"),
@@ -91,7 +105,10 @@ _IN_COMMANDS = (
     *((program, _after_user("%")) for program in ("net ", "smbclient", "rpcclient", "winexe")),
     ("lftp", _after_user(",")),
     ("sshpass", rf"sshpass -p ?{_VALUE}"),
-    *((program, rf" -p(?! \d{{4}}\b){_ARGUMENT}") for program in ("mosquitto_", "ipmitool")),
+    *(
+        (program, rf" -p(?! \d{{4}}\b){_ARGUMENT}")
+        for program in ("mosquitto_", "ipmitool", "docker login")
+    ),
     *((program, rf" -p(?!3306\b){_VALUE}") for program in ("mysql", "mariadb", "7z ")),
     *((program, rf" -pw{_ARGUMENT}") for program in ("plink", "pscp")),
     ("redis-cli", rf" -a{_ARGUMENT}"),
@@ -113,7 +130,9 @@ _compile = cache(re.compile)
 
 def mask(text: str, *, in_yaml: bool = False) -> str:
     """Mask all that has a credential's shape: the shape layer's one entry point."""
-    has_pairs = ":" in text or "=" in text or "</" in text or "ot " in text or "%3" in text
+    has_pairs = (
+        ":" in text or "=" in text or "</" in text or "ot " in text or "%3" in text or "n [" in text
+    )
     if len(text) < _SHORTEST and not has_pairs:
         return text
     folded = fold(text)

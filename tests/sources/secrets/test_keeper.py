@@ -235,3 +235,8 @@ async def test_a_store_that_cannot_be_read_withholds_only_free_text(hass, keeper
 async def test_a_text_entity_in_plain_mode_is_judged_by_its_name(hass, keeper, entity_id, shown):
     hass.states.async_set(entity_id, "4821", {"mode": "text"})
     assert (await keeper.async_redactor()).state(entity_id, "4821") == shown
+
+
+async def test_a_text_entity_is_judged_by_its_friendly_name_too(hass, keeper):
+    hass.states.async_set("text.guests", "marmalade", {"friendly_name": "Guest Wi-Fi password"})
+    assert (await keeper.async_redactor()).state("text.guests", "marmalade") == MASK

@@ -14,6 +14,7 @@ from homeassistant.core import (
     callback,
 )
 from homeassistant.helpers import entity_registry as er
+from homeassistant.util import slugify
 
 from ...privacy.keys import Kind, kind_of_entity
 from ...privacy.knowledge import TEXT_DOMAINS
@@ -91,7 +92,8 @@ class EntitySecrets:
     def _on_state(self, event: Event[EventStateChangedData]) -> None:
         self._changed.add(event.data["entity_id"])
         old = event.data["old_state"]
-        if old and _is_password(old.attributes) and len(self._passing) < MAX_RETIRED:
+        is_text = old is not None and old.entity_id.startswith(TEXT_DOMAINS)
+        if old and is_text and len(self._passing) < MAX_RETIRED and _is_password(old.attributes):
             self._passing.add(old)
 
     @callback
@@ -109,7 +111,11 @@ def _is_of_note(entry: er.RegistryEntry) -> bool:
 
 
 def _is_password(attributes: Mapping[str, Any] | None) -> bool:
-    return attributes is not None and attributes.get("mode") == "password"
+    """Go by the mode, or by a name such as "Guest Wi-Fi password"."""
+    if attributes is None:
+        return False
+    name = slugify(str(attributes.get("friendly_name", "")))
+    return attributes.get("mode") == "password" or kind_of_entity(f"text.{name}") is Kind.SECRET
 
 
 def _password(value: str) -> Iterator[Secret]:
