@@ -27,10 +27,14 @@ def input_keys(text: str) -> Iterator[tuple[str, str | None]]:
 
 def given_inputs(text: str) -> Iterator[tuple[str, str]]:
     """Yield each input that a file gives to a blueprint, with its value."""
-    if "use_blueprint:" in text:
-        for line, path in _lines(text):
-            if "use_blueprint" in path:
-                yield from pairs_on(line)
+    end = 0
+    while (start := text.find("use_blueprint:", end)) >= 0:
+        column = start - text.rfind("\n", 0, start) - 1
+        # The block ends at the first line that is indented no deeper than its key.
+        past = re.compile(rf"\n {{0,{column}}}+[^\s#]").search(text, start)
+        end = past.start() if past else len(text)
+        for line in text[start:end].splitlines():
+            yield from pairs_on(line)
 
 
 def _lines(text: str) -> Iterator[tuple[str, list[str]]]:
