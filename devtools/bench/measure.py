@@ -113,10 +113,11 @@ def _first_calls(subject: Subject, outcome: Outcome) -> list[Fact]:
     for_pictures = grown_by(row for row in outcome.rows if row.question.tool == _CAMERA)
     # In a busy home the recorder's own growth would be counted as ours.
     limit = None if outcome.scenario.kind is Kind.BUSY else outcome.scenario.limit(*_MEMORY_MB)
+    worker = subject.worker_memory_mb()  # nothing, if no question rendered a template
     return [
         Fact("Growth of resident memory", growth, "MB", limit),
         Fact("Further growth with a camera picture", for_pictures, "MB"),
-        Fact("Template worker's memory", subject.worker_memory_mb(), "MB", 250),
+        *([Fact("Template worker's memory", worker, "MB", 250)] if worker else []),
     ]
 
 

@@ -1,6 +1,6 @@
 """The private and the changing parts of Home Assistant's validators."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import voluptuous as vol
@@ -11,6 +11,14 @@ from homeassistant.core import HomeAssistant
 def requirements_manager(hass: HomeAssistant) -> requirements.RequirementsManager:
     """Return the object through which Home Assistant installs packages."""
     return requirements._async_get_manager(hass)
+
+
+def required_features(hass: HomeAssistant, action: str) -> Sequence[int] | None:
+    """Return the feature sets of which an entity action demands one, or None if it is no such."""
+    domain, _, name = action.partition(".")
+    service = hass.services.async_services_for_domain(domain).get(name)
+    bound = getattr(service.job.target, "keywords", {}) if service else {}
+    return tuple(bound["required_features"] or ()) if "required_features" in bound else None
 
 
 def single_errors(

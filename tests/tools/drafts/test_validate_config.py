@@ -5,6 +5,7 @@ import logging
 from unittest.mock import patch
 
 import pytest
+from homeassistant.components.fan import FanEntityFeature
 from homeassistant.const import MATCH_ALL
 from homeassistant.core import callback
 from homeassistant.helpers import area_registry as ar
@@ -325,3 +326,37 @@ async def test_faults_beyond_those_shown_are_counted(ask):
     assert "60 of 150 shown" in text
     wide = "".join(f"k{number}: 1\n" for number in range(1_001))
     assert "may have 1000 keys" in await ask.error("validate_config", yaml=wide)
+
+
+@pytest.mark.parametrize(
+    ("features", "is_usable"), [(FanEntityFeature.SET_SPEED, True), (FanEntityFeature(0), False)]
+)
+async def test_an_action_needs_the_features_that_its_handler_does(hass, ask, features, is_usable):
+    assert await async_setup_component(hass, "fan", {})
+    hass.states.async_set("fan.attic", "on", {"supported_features": features})
+    draft = "action: fan.set_preset_mode\ntarget: {entity_id: fan.attic}\ndata: {preset_mode: eco}"
+
+    assert ("cannot use fan.attic" not in await ask("validate_config", yaml=draft)) is is_usable
+
+
+@pytest.mark.parametrize(
+    ("action", "attributes", "data", "remark"),
+    [
+        ("fan.set_preset_mode", {"preset_modes": None}, "{preset_mode: eco}", "no preset_mode"),
+        ("fan.set_preset_mode", {"preset_modes": ["eco"]}, "{preset_mode: eco}", None),
+        ("alarm_control_panel.alarm_arm_away", {"code_arm_required": True}, "{}", "with a code"),
+        ("alarm_control_panel.alarm_arm_away", {"code_arm_required": True}, "{code: '1'}", None),
+        ("alarm_control_panel.alarm_arm_away", {"code_arm_required": False}, "{}", None),
+    ],
+)
+async def test_an_action_is_held_to_what_the_entity_asks(
+    hass, ask, action, attributes, data, remark
+):
+    domain = action.partition(".")[0]
+    assert await async_setup_component(hass, domain, {})
+    hass.states.async_set(f"{domain}.a", "unknown", attributes | {"supported_features": 3})
+    draft = f"action: {action}\ntarget: {{entity_id: {domain}.a}}\ndata: {data}"
+
+    text = await ask("validate_config", yaml=draft)
+
+    assert remark in text if remark else text.startswith("Valid.")

@@ -39,6 +39,7 @@ _CHOICES = {
     ("climate", "preset_mode"): "preset_modes",
     ("climate", "fan_mode"): "fan_modes",
     ("climate", "swing_mode"): "swing_modes",
+    ("climate", "swing_horizontal_mode"): "swing_horizontal_modes",
     ("fan", "preset_mode"): "preset_modes",
     ("humidifier", "mode"): "available_modes",
 }
@@ -67,26 +68,36 @@ def step_values(home: Home, step: Step) -> Iterator[Finding]:
 
 def _call_values(home: Home, action: str, step: Step) -> Iterator[Finding]:
     ids = entity_ids_in(step.target.get("entity_id"))
-    for field, value in as_mapping(step.config.get("data")).items():
+    data = as_mapping(step.config.get("data"))
+    if action.startswith("alarm_control_panel.alarm_arm_") and _gives_no_code(step, data):
+        for entity_id in ids:
+            if attributes_of(home, entity_id).get("code_arm_required"):
+                problem = f"{entity_id} arms only with a code, unless its settings have a default"
+                yield Finding(Grade.DOUBTFUL, step.path, problem)
+    for field, value in data.items():
         path, key = (*step.path, "data", field), (action.partition(".")[0], field)
         if field == _SETTERS.get(action):
             yield from _never(home, ids, value, path)
         for entity_id in ids if key in _RANGES or key in _CHOICES else ():
-            if takes := _takes_only(attributes_of(home, entity_id), key, value):
-                yield Finding(Grade.BROKEN, path, f"{entity_id} takes only {takes}")
+            if takes := _takes(attributes_of(home, entity_id), key, value):
+                yield Finding(Grade.BROKEN, path, f"{entity_id} takes {takes}")
 
 
-def _takes_only(attributes: Mapping[str, Any], key: tuple[str, str], value: Any) -> str | None:
+def _gives_no_code(step: Step, data: Mapping[str, Any]) -> bool:
+    return "code" not in data and not isinstance(step.config.get("data"), str)  # or a template
+
+
+def _takes(attributes: Mapping[str, Any], key: tuple[str, str], value: Any) -> str | None:
     """Say what an entity takes in a field, if that is known and the value is something else."""
     if key in _CHOICES:
         choices = [str(one) for one in as_list(attributes.get(_CHOICES[key]))]
-        is_other = is_literal(value) and value not in choices
-        return some(choices, STATES_SHOWN) if is_other and choices else None
+        if _CHOICES[key] not in attributes or not is_literal(value) or value in choices:
+            return None
+        return f"only {some(choices, STATES_SHOWN)}" if choices else f"no {key[1]}"
     low, high = map(attributes.get, _RANGES[key])
     if isinstance(low, int | float) and isinstance(high, int | float):
-        return (
-            f"{low} to {high}" if type(value) in (int, float) and not low <= value <= high else None
-        )
+        is_outside = type(value) in (int, float) and not low <= value <= high
+        return f"only {low} to {high}" if is_outside else None
     return None
 
 

@@ -12,6 +12,7 @@ from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.entity import entity_sources
 from homeassistant.helpers.target import TargetSelection, async_extract_referenced_entity_ids
 
+from ...compat.validation import required_features
 from ..config.tree import as_list, as_mapping
 from ..home import Home
 from ..pacing import slices
@@ -55,6 +56,9 @@ async def async_reach(
     """Resolve a target. `accepted` is the `target` of the description of what `name` names."""
     named, held = _selected(home, target, primary=accepted.get("primary_entities_only", True))
     filters = [as_mapping(one) for one in as_list(accepted.get("entity"))]
+    # The description says what the UI offers, which can be less than the action takes.
+    if is_action and (features := required_features(home.hass, name)) is not None:
+        filters = [{**one, "supported_features": list(features)} for one in filters]
     reached, unfit, hides_some = [], [], False
     async for batch in slices([*named, *held]):
         for entity_id in batch:
