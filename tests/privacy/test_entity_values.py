@@ -95,3 +95,12 @@ def test_only_the_value_beside_the_entity_is_masked(redactor, file, secret, newl
     text = file.replace("\n", newline)
     redacted = redactor.file_text(text.replace("SECRET", secret), "a.yaml")
     assert redacted == text.replace("SECRET", MASK)
+
+
+@pytest.mark.parametrize("initial", ["-zz,}zz", "'zz''zz'", ">-\n    zz\n    zz", "zz\n    zz"])
+def test_a_password_helpers_first_value_is_masked_however_it_is_written(redactor, initial):
+    redacted = redactor.file_text(
+        f"new:\n  mode: password\n  initial: {initial}\n  max: 9", "a.yaml"
+    )
+    assert "zz" not in redacted
+    assert redacted.endswith("  max: 9")

@@ -17,7 +17,7 @@ _QUOTE = r"""(?:\\?['"]){1,2}+"""
 _LITERAL = rf"""({_QUOTE}[^'"\n]{{1,200}}+(?=['"])|\d++|\[[^\]\n]{{1,400}}+\])"""
 _FILTERS = r"(?: ?\| ?\w{1,20}+(?:\([^()]{0,20}+\))?){0,3}+"
 _NAMED = re.compile(r"text\.(?<![a-z]text\.)\w{1,255}+")
-_IS_STATE_BEFORE = re.compile(rf"is_state\( ?{_QUOTE}\Z")
+_IS_STATE_BEFORE = re.compile(rf"is_state\(\s*+{_QUOTE}\Z")
 _ARGUMENT_AFTER = re.compile(rf"{_QUOTE},\s{{0,40}}+{_LITERAL}")
 _COMPARED_AFTER = re.compile(
     rf"(?:{_QUOTE} ?\)|\.state){_FILTERS}\s{{0,40}}+(?:[=!]=|(?:not )?in\b)\s{{0,40}}+{_LITERAL}"
@@ -69,8 +69,21 @@ def in_yaml(text: str, lines: Sequence[Line], holds: Holds) -> Iterator[Span]:
             about = _entry(lines, number)
         else:
             continue
-        for match in _UNDER_STATE_KEY.finditer(text, about[0].whole[0], about[-1].whole[1]):
-            yield from _items(text, match.span(1))
+        yield from _states_in(text, about)
+
+
+def _states_in(text: str, lines: Sequence[Line]) -> Iterator[Span]:
+    """Yield a state that has its own lines whole, and item by item one in a list or in braces."""
+    for number, line in enumerate(lines):
+        if line.key in STATE_KEYS and line.value and (line.is_quoted or line.value[0] != "["):
+            spans = [line.rest, *(each.whole for each in _with_children(lines, number)[1:])]
+            if not line.is_quoted and line.value[0] in ">|":
+                del spans[0]
+            value = " ".join(text[slice(*span)] for span in spans)
+            if value.lower() not in _NOT_SECRET and not is_reference(value):
+                yield from spans
+    for match in _UNDER_STATE_KEY.finditer(text, lines[0].whole[0], lines[-1].whole[1]):
+        yield from _items(text, match.span(1))
 
 
 def _defines(lines: Sequence[Line], number: int, holds: Holds) -> bool:
@@ -97,7 +110,9 @@ def _entry(lines: Sequence[Line], number: int) -> Sequence[Line]:
         first = _first_sibling(lines, first - 1)
     indent = lines[first].indent
     return _until(
-        lines, first, lambda each: (each.indent, not _starts_item(each)) <= (indent, False)
+        lines,
+        first,
+        lambda each: each.indent < indent or (each.indent == indent and _starts_item(each)),
     )
 
 
