@@ -7,7 +7,7 @@ from itertools import takewhile
 from .config_lines import Line
 from .keys import is_reference
 from .mask import Span
-from .structure import NO_VALUE, STATE_KEYS
+from .structure import BESIDE_ENTITY_ID, NO_VALUE
 
 #: Tells whether the entity with this id holds a credential.
 type Holds = Callable[[str], bool]
@@ -25,7 +25,7 @@ _COMPARED_AFTER = re.compile(
 _COMPARED_BEFORE = re.compile(rf"""{_LITERAL}(?:{_QUOTE})? ?[=!]= ?states[(.](?:{_QUOTE})?\Z""")
 _PASSWORD_MODE = re.compile(r"""\bmode: *+['"]?password\b""")
 _UNDER_STATE_KEY = re.compile(
-    rf"""\b(?:{"|".join(sorted(STATE_KEYS))}):[ \t]*+
+    rf"""\b(?:{"|".join(sorted(BESIDE_ENTITY_ID))}):[ \t]*+
     ("[^"\n]*+"|'[^'\n]*+'|\[[^\]\n]{{0,400}}+\]  # quoted, or a list in brackets
     |(?:\s++-[ ].*+)++  # a list with dashes
     |[^\s>|{{][^\n}}]*?(?=,[ ]\w+:|}}|$))""",
@@ -75,7 +75,7 @@ def in_yaml(text: str, lines: Sequence[Line], holds: Holds) -> Iterator[Span]:
 def _states_in(text: str, lines: Sequence[Line]) -> Iterator[Span]:
     """Yield a state that has its own lines whole, and item by item one in a list or in braces."""
     for number, line in enumerate(lines):
-        if line.key in STATE_KEYS and line.value and (line.is_quoted or line.value[0] != "["):
+        if line.key in BESIDE_ENTITY_ID and line.value and (line.is_quoted or line.value[0] != "["):
             spans = [line.rest, *(each.whole for each in _with_children(lines, number)[1:])]
             if not line.is_quoted and line.value[0] in ">|":
                 del spans[0]

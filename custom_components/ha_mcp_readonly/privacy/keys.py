@@ -31,6 +31,7 @@ def words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+TEXT_DOMAINS = ("text.", "input_text.")
 CREDENTIAL_KINDS = frozenset({Kind.SECRET, Kind.CODE, Kind.PIN, Kind.OPAQUE})
 #: The keys that define an action's field or a blueprint's input, which may be called `password`.
 FIELD_KEYS = words("name description selector required example advanced filter collapsed")
@@ -157,7 +158,7 @@ def _credential_kind(parts: list[str]) -> Kind:
 def kind_of_entity(entity_id: str) -> Kind:
     """Classify `sensor.wifi_password` or `sensor.hub_firmware` as its name would be as a key."""
     name = entity_id.rstrip("_0123456789")
-    is_text = name.startswith(("text.", "input_text."))
+    is_text = name.startswith(TEXT_DOMAINS)
     # Of a sensor only the ending tells: `sensor.password_manager_cpu` holds none.
     if not is_text and not (name.endswith(_TELLING_ENDINGS) and name.startswith("sensor.")):
         return Kind.PLAIN

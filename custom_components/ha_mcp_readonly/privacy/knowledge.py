@@ -2,10 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from .keys import Kind, kind_of_entity
+from .keys import TEXT_DOMAINS, Kind, kind_of_entity
 from .values import KnownValues
-
-TEXT_DOMAINS = ("text.", "input_text.")
 
 
 @dataclass(slots=True)

@@ -56,10 +56,11 @@ _IN_URLS = (
     ("/pairingqr?", rf"/pairingqr\?({_KEY}++)"),
     ("/api/", rf"/api/({_HAS_DIGIT}{_KEY}{{10,64}}+)/(?:lights|groups|sensors|scenes|rules)\b"),
     ("/api/push/", rf"/api/push/({_KEY}{{10,}}+)"),
+    ("hc-ping.com/", rf"hc-ping\.com/({_KEY}++)"),
     *(
         (path, rf"{re.escape(path)}({_KEY}{{6,}}+)")
         for path in words(
-            """hc-ping.com/ //ntfy.sh/ api.day.app/ sctapi.ftqq.com/ /bot/v2/hook/ afraid.org/u/
+            """//ntfy.sh/ api.day.app/ sctapi.ftqq.com/ /bot/v2/hook/ afraid.org/u/
             afraid.org/dynamic/update.php?"""
         )
     ),

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any, Protocol
 
 from . import keys, origin
-from .keys import Kind
-from .knowledge import TEXT_DOMAINS, Knowledge
+from .keys import TEXT_DOMAINS, Kind
+from .knowledge import Knowledge
 from .mask import MASK
 from .plain import Scalar, simplify
 
@@ -16,7 +16,7 @@ MAX_REPEATED_VALUES = 50_000
 #: States that say that there is no value.
 NO_VALUE = frozenset({"", "unknown", "unavailable"})
 #: Where a state stands beside an entity id: in states, triggers, conditions and action data.
-STATE_KEYS = keys.words("state from to not_from not_to value initial old_state new_state")
+BESIDE_ENTITY_ID = keys.words("state from to not_from not_to value initial old_state new_state")
 _SCALARS = frozenset({int, float, bool, type(None)})
 
 
@@ -57,7 +57,7 @@ class Walk:
             return "" if value == "" else self._leaves.masked()
         plain = value if type(value) is str and value.isascii() else simplify(value)
         if plain is None or isinstance(plain, str | int | float):
-            if secret_state and key in STATE_KEYS and plain not in NO_VALUE:
+            if secret_state and key in BESIDE_ENTITY_ID and plain not in NO_VALUE:
                 kind = Kind.SECRET
             return self._leaves.scalar(plain, kind)
         if refusal := self._enter(value, len(plain)):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from ...privacy.config_lines import read_lines
 from .parsing import key_before, pairs_on
 
 _INPUT = re.compile(r"!input +['\"]?([\w.-]+)")
@@ -40,13 +41,12 @@ def given_inputs(text: str) -> Iterator[tuple[str, str]]:
 def _lines(text: str) -> Iterator[tuple[str, list[str]]]:
     """Yield each line that has a key, with the keys above it and on it. Broken YAML does too."""
     above: list[tuple[int, list[str]]] = []
-    for line in text.splitlines():
-        content = line.lstrip(" -")
-        if content.startswith("#") or not (names := _KEY.findall(content)):
+    for line in read_lines(text, is_yaml=True):
+        written = text[slice(*line.whole)]
+        if line.is_comment or not (names := _KEY.findall(written)):
             continue
-        depth = len(line) - len(content)
-        while above and above[-1][0] >= depth:
+        while above and above[-1][0] >= line.indent:
             above.pop()
         path = (above[-1][1] if above else []) + names
-        above.append((depth, path[:_DEEPEST]))
-        yield line, path
+        above.append((line.indent, path[:_DEEPEST]))
+        yield written, path

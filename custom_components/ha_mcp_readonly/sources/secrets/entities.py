@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from typing import Any
 
 from homeassistant.const import EVENT_STATE_CHANGED
@@ -16,8 +17,7 @@ from homeassistant.core import (
 from homeassistant.helpers import entity_registry as er
 from homeassistant.util import slugify
 
-from ...privacy.keys import Kind, kind_of_entity
-from ...privacy.knowledge import TEXT_DOMAINS
+from ...privacy.keys import TEXT_DOMAINS, Kind, kind_of_entity
 from ...privacy.memory import MAX_RETIRED, STATE_KEYS, Memory, Secret, secrets_in
 from ...privacy.structure import NO_VALUE
 from ..pacing import slices
@@ -92,8 +92,9 @@ class EntitySecrets:
     def _on_state(self, event: Event[EventStateChangedData]) -> None:
         self._changed.add(event.data["entity_id"])
         old = event.data["old_state"]
-        is_text = old is not None and old.entity_id.startswith(TEXT_DOMAINS)
-        if old and is_text and len(self._passing) < MAX_RETIRED and _is_password(old.attributes):
+        if old is None or not old.entity_id.startswith(TEXT_DOMAINS):
+            return
+        if len(self._passing) < MAX_RETIRED and _is_password(old.attributes):
             self._passing.add(old)
 
     @callback
@@ -114,8 +115,14 @@ def _is_password(attributes: Mapping[str, Any] | None) -> bool:
     """Go by the mode, or by a name such as "Guest Wi-Fi password"."""
     if attributes is None:
         return False
-    name = slugify(str(attributes.get("friendly_name", "")))
-    return attributes.get("mode") == "password" or kind_of_entity(f"text.{name}") is Kind.SECRET
+    name = str(attributes.get("friendly_name", ""))
+    return attributes.get("mode") == "password" or _is_password_name(name)
+
+
+# Asked on every state change of a text entity.
+@lru_cache(maxsize=1024)
+def _is_password_name(name: str) -> bool:
+    return kind_of_entity(f"text.{slugify(name)}") is Kind.SECRET
 
 
 def _password(value: str) -> Iterator[Secret]:

@@ -159,6 +159,7 @@ def _scan(path: Path, known: _Scan | None) -> _Scan:
 
 
 def _under_keys(credential: str, names: set[str | None]) -> Iterator[Secret]:
+    """Yield a sure credential alone and tied to each key. The name `password` marks it as one."""
     yield Secret(credential)
     yield from (_as_used(Use(name, "password", False), credential) for name in names)
 

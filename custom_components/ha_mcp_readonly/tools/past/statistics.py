@@ -99,8 +99,8 @@ async def _async_by_name(home: Home, text: str) -> Statistic:
         entity_id = await async_resolve_entity(home, text)
     except NotFoundError:
         imported = list((await async_statistics(home, None)).values())
-        if best_matches(text, imported, _names):
-            return pick("statistic", text, imported, _names)
+        if matches := best_matches(text, imported, _names):
+            return pick("statistic", text, matches, _names)
         if ":" in text and imported:
             # These are no entities, so no search lists them.
             known = some([each.statistic_id for each in imported], _IMPORTED_SHOWN)
