@@ -5,19 +5,24 @@ import subprocess
 import sys
 from copy import deepcopy
 from datetime import date
+from importlib import import_module
 from pathlib import Path
-from unittest.mock import ANY
+from unittest.mock import ANY, AsyncMock
 
 import pytest
 from homeassistant import config_entries, const
 from homeassistant.components import persistent_notification
+from homeassistant.core import CoreState
 from homeassistant.setup import async_setup_component
 from pytest_homeassistant_custom_component.common import MockConfigEntry, MockUser
 
+from custom_components.ha_mcp_readonly import preload
 from custom_components.ha_mcp_readonly.base.settings import Settings
 from custom_components.ha_mcp_readonly.const import DOMAIN
 from custom_components.ha_mcp_readonly.ha.capability import Name
+from custom_components.ha_mcp_readonly.server import sdk
 from custom_components.ha_mcp_readonly.server.keys import find_key
+from custom_components.ha_mcp_readonly.tools import catalogue
 from tests.server.fixtures import *  # noqa: F403
 from tests.server.fixtures import Client
 
@@ -103,6 +108,22 @@ async def test_a_removed_entry_answers_nothing(hass, entry, admin):
     assert await admin.status() == 200
     await hass.config_entries.async_remove(entry.entry_id)
     assert await admin.status() == 404
+
+
+async def test_the_tools_are_imported_once_the_start_is_over(hass, entry, monkeypatch):
+    importer = AsyncMock(side_effect=[ImportError, None])
+    monkeypatch.setattr(preload, "async_import_module", importer)
+    hass.set_state(CoreState.starting)
+    assert await hass.config_entries.async_reload(entry.entry_id)
+    await hass.async_block_till_done(wait_background_tasks=True)
+    importer.assert_not_called()
+
+    hass.set_state(CoreState.running)
+    hass.bus.async_fire(const.EVENT_HOMEASSISTANT_STARTED)
+    await hass.async_block_till_done(wait_background_tasks=True)
+    # One that fails leaves the other.
+    imported = [import_module(call.args[1]) for call in importer.await_args_list]
+    assert imported == [catalogue, sdk]
 
 
 def test_loading_the_integration_imports_neither_the_sdk_nor_any_feature(pytestconfig):

@@ -11,6 +11,7 @@ from .base.reloads import EntryUnloads
 from .base.runtime import Runtime
 from .base.settings import Settings
 from .const import DOMAIN
+from .preload import async_preload_once_started
 from .release_repair import async_set_up_release_repair
 from .server.key_use import KeyUse, key_use_store
 from .server.page.panel import async_register_page, async_show_page
@@ -55,6 +56,7 @@ async def async_setup_entry(hass: HomeAssistant, entry: ReadOnlyEntry) -> bool:
         llm_api.async_register_llm_api(runtime)
     entry.async_on_unload(entry.add_update_listener(_async_reload_for_new_options))
     await hass.config_entries.async_forward_entry_setups(entry, PLATFORMS)
+    async_preload_once_started(runtime)
     async_set_up_snapshot_runs(runtime)
     return True
 

@@ -1,4 +1,4 @@
-"""Carries a message from aiohttp to the MCP SDK, which is loaded when a client first arrives."""
+"""Carries a message from aiohttp to the MCP SDK, whose server starts with the first client."""
 
 import asyncio
 from collections.abc import Mapping

@@ -61,7 +61,7 @@ def _call_slots(_runtime: Runtime) -> asyncio.Semaphore:
 
 
 async def _async_catalogue(runtime: Runtime) -> dict[str, Tool]:
-    # The tools are most of the code. Loading them on first use keeps them out of every start.
+    # The tools are most of the code. Importing them late keeps them out of the start.
     await async_import_module(runtime.hass, f"{__package__}.catalogue")
     from .catalogue import CATALOGUE
 

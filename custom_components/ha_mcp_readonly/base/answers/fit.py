@@ -112,13 +112,15 @@ class _Trimmer:
             case list() | tuple():
                 self._count(name, len(value))
                 return self._first(value, name)
+            case Image():
+                return value
+            case _ if is_record(value):
+                parts = field_values(value).items()
+                return replace(value, **{key: self.trim(part, key) for key, part in parts})
             case Mapping():
                 self._count(name, len(value))
                 kept = islice(value.items(), self._rows)
                 return {self.trim(key, name): self.trim(item, name) for key, item in kept}
-        if is_record(value) and not isinstance(value, Image):
-            parts = field_values(value).items()
-            return replace(value, **{key: self.trim(part, key) for key, part in parts})
         return value
 
     def _first(self, items: Sequence[Any], name: str) -> list[Any]:

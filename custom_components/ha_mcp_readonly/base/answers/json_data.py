@@ -24,13 +24,15 @@ def to_json(value: object, clean: Callable[[str], str] = str) -> Any:
             return value if math.isfinite(value) else None
         case list() | tuple():
             return [to_json(item, clean) for item in value]
-        case Mapping():
-            return {clean(str(key)): to_json(item, clean) for key, item in value.items()}
+        case _ if is_record(value):
+            return _record(value, clean)
         case datetime():
             return format_time(value)
         case timedelta():
             return value.total_seconds()
-    return _record(value, clean) if is_record(value) else clean(str(value))
+        case Mapping():
+            return {clean(str(key)): to_json(item, clean) for key, item in value.items()}
+    return clean(str(value))
 
 
 def _record(record: Any, clean: Callable[[str], str]) -> dict[str, Any]:

@@ -60,7 +60,11 @@ def field_values(record: Any) -> dict[str, Any]:
 
 
 def is_record(value: object) -> bool:
-    """Tell a dataclass instance from a plain value."""
+    """Tell a dataclass instance from a plain value.
+
+    Ask this before asking whether it is a `Mapping`: each new class that is none is noted for good
+    by every kind of mapping in the process, in hundreds of objects that the collector must visit.
+    """
     return hasattr(type(value), "__dataclass_fields__")
 
 

@@ -68,15 +68,18 @@ def plain(value: object) -> str:
             return plain(value.value)
         case datetime():
             return format_time(value)
-        case Mapping():
-            return ", ".join(f"{key}={_nested(item)}" for key, item in value.items())
         case list() | tuple():
             return ", ".join(map(_nested, value))
+        case str():
+            return str(value)
+        case _ if not is_record(value) and isinstance(value, Mapping):
+            return ", ".join(f"{key}={_nested(item)}" for key, item in value.items())
     return str(value)
 
 
 def _nested(value: object) -> str:
-    if type(value) not in _SCALARS and isinstance(value, Mapping | list | tuple):
+    is_single = type(value) in _SCALARS or is_record(value)
+    if not is_single and isinstance(value, list | tuple | Mapping):
         return json.dumps(to_json(value), ensure_ascii=False, separators=(",", ":"))
     return plain(value)
 
