@@ -10,7 +10,7 @@ from dataclasses import replace
 from ..home.model import Shape
 from ..paths import DOMAIN
 from .peers import running_peers
-from .questions import CAMERA, QUESTIONS, SNAPSHOT, Question
+from .questions import QUESTIONS, SNAPSHOT, Question
 from .results import Fact, Outcome, Route, Row, Scenario
 from .subject import Subject, running_subject
 from .wire import WrongAnswerError, send, text_of
@@ -18,6 +18,7 @@ from .wire import WrongAnswerError, send, text_of
 _IDLE_SECONDS = 3
 _SETTLE_SECONDS = 2
 _SLOW_MS = 100
+_ROUNDS = 3
 _MEMORY_MB = (15, 80)
 _FULL_SNAPSHOT_MB = 100
 _LOADED = Scenario(Shape.TYPICAL, 200)
@@ -51,6 +52,7 @@ async def measure(
             floors.append(subject.floor())
         outcome.floor = statistics.median(floors)
         if whole:
+            outcome.facts.append(_full_collections(subject, outcome))
             outcome.facts.append(await _cost_of_a_key(subject))
             outcome.facts += _peak_memory(subject, outcome)
         if whole and not busy:
@@ -108,17 +110,32 @@ def _first_calls(subject: Subject, outcome: Outcome) -> list[Fact]:
                 row.first = _watched_calls(subject, row, 1)
         return subject.memory_mb() - before
 
-    # A picture builds no index, but loads the image libraries.
-    growth = grown_by(row for row in outcome.rows if row.question.tool not in (SNAPSHOT, CAMERA))
-    for_pictures = grown_by(row for row in outcome.rows if row.question.tool == CAMERA)
+    tools = [row for row in outcome.rows if row.question.tool != SNAPSHOT]
+    heap = subject.probe("objects")
+    growth = grown_by(row for row in tools if not row.question.loads_more)
+    lasting = subject.probe("objects") - heap
+    further = grown_by(row for row in tools if row.question.loads_more)
     # In a busy home the recorder's own growth would be counted as ours.
     limit = None if outcome.scenario.shape is Shape.BUSY else outcome.scenario.limit(*_MEMORY_MB)
     worker = subject.worker_memory_mb()  # nothing, if no question rendered a template
     return [
-        Fact("Growth of resident memory", growth, "MB", limit),
-        Fact("Further growth with a camera picture", for_pictures, "MB"),
+        Fact("Resident memory of the code, the MCP SDK included", subject.code_mb, "MB"),
+        Fact("Its growth with every index built", growth, "MB", limit),
+        Fact("Further growth with pictures and Assist's sentences", further, "MB"),
+        # Python collects the whole heap once survivors come to a quarter of it.
+        Fact("Lasting objects of every index", 100 * lasting / heap, "% of the heap", 25),
         *([Fact("The worker's memory", worker, "MB", 150)] if worker else []),
     ]
+
+
+def _full_collections(subject: Subject, outcome: Outcome) -> Fact:
+    """A call that sets off no full collection by itself still brings the next one nearer."""
+    rows = [row for row in outcome.rows if row.question.tool != SNAPSHOT and not row.fault]
+    before = subject.probe("full_collections")
+    for row in rows * _ROUNDS:
+        send(subject.main_request(row.question), 1)
+    count = subject.probe("full_collections") - before
+    return Fact(f"Full collections in {_ROUNDS} rounds of these {len(rows)} calls", count, "in all")
 
 
 async def _held_memory(subject: Subject, outcome: Outcome) -> Fact:

@@ -48,6 +48,11 @@ class Question:
     ha_mcp: PeerCall | None = None
 
     @property
+    def loads_more(self) -> bool:
+        """Whether it loads what is no index of ours: the image library, or Assist's sentences."""
+        return self.tool in (CAMERA, "diagnose_voice") or "chart" in self.arguments
+
+    @property
     def peer_calls(self) -> dict[Peer, PeerCall]:
         """The peers that can answer."""
         calls = {Peer.CORE: self.core, Peer.HA_MCP: self.ha_mcp}

@@ -28,20 +28,23 @@ class Subject:
 
     def __init__(self, home: RunningHome) -> None:
         self.home = home
-        self.set_up_ms = 0.0
+        self.set_up_ms = self.code_mb = 0.0
 
     async def set_up(self) -> None:
         """Add the integration, with every tool switched on."""
-        began = time.perf_counter()
+        before, began = self.memory_mb(), time.perf_counter()
         await self.home.add_integration(DOMAIN)
         self.set_up_ms = (time.perf_counter() - began) * 1000
         await self.home.set_options(camera_snapshots=True, llm_api=True)
         await self.reload()
+        self.code_mb = self.memory_mb() - before
 
     async def reload(self) -> None:
         """Drop every index, worker and request allowance, but leave the SDK ready."""
         await self.home.reload()
         self.tool_names()
+        # What is dropped here is the benchmark's garbage, and no call should be charged with it.
+        self.probe("collect")
 
     def tool_names(self) -> set[str]:
         """The tools on offer."""

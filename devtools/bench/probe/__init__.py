@@ -75,6 +75,12 @@ class _Probe:
     def collect(self) -> int:
         return gc.collect()
 
+    def full_collections(self) -> int:
+        return int(gc.get_stats()[-1]["collections"])
+
+    def objects(self) -> int:
+        return len(gc.get_objects())
+
     def trace_memory(self) -> None:
         tracemalloc.start()
 
