@@ -1,5 +1,7 @@
 import pytest
 
+from custom_components.ha_mcp_readonly.privacy import chosen
+
 
 @pytest.fixture
 def expected_lingering_timers():
@@ -10,3 +12,9 @@ def expected_lingering_timers():
 @pytest.fixture
 def mock_recorder_before_hass(recorder_db_url):
     """The database must be chosen before Home Assistant is made."""
+
+
+@pytest.fixture
+def without_looks(monkeypatch):
+    """A canary looks like a chosen password, which would hide whether any other rule finds it."""
+    monkeypatch.setattr(chosen, "find", lambda *_: ())

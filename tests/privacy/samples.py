@@ -135,7 +135,7 @@ ORDINARY = [
     "sensor.api_token=12345",
     "device_id: 0f3c5a7e9b1d4f6a8c0e2b4d6f8a1c3e",
     "context 01JH8Z3V5K7M9P2R4T6W8Y0A1C",
-    "bypass: open, compass=north, keyboard: qwerty2000",
+    "bypass: open, compass=north, keyboard: qwerty",
     "client = Client(host, password=self._password, token=entry.data[CONF_TOKEN])",
     'CONF_API_KEY = "api_key"',
     "def login(password: str, token: str | None = None):",

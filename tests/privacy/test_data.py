@@ -16,6 +16,8 @@ from custom_components.ha_mcp_readonly.privacy.knowledge import Knowledge
 from custom_components.ha_mcp_readonly.privacy.redactor import MASK, Redactor
 from tests.privacy.samples import CANARY, from_file
 
+pytestmark = pytest.mark.usefixtures("without_looks")
+
 
 class Fan(Enum):
     LOW = "low"

@@ -5,6 +5,8 @@ import pytest
 from custom_components.ha_mcp_readonly.privacy.knowledge import Knowledge
 from custom_components.ha_mcp_readonly.privacy.redactor import MASK, Redactor
 
+pytestmark = pytest.mark.usefixtures("without_looks")
+
 TEMPLATES = [
     "{{ is_state('input_text.vault', 'SECRET') and is_state('text.note', 'kept') }}",
     "{{ is_state('input_text.vault', ['SECRET', 'unknown', 'SECRET']) }}",

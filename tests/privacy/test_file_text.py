@@ -7,6 +7,8 @@ from custom_components.ha_mcp_readonly.privacy.pieces import PIECE, in_pieces
 from custom_components.ha_mcp_readonly.privacy.redactor import Redactor
 from tests.privacy.samples import CANARY, FILES, ORDINARY_FILES
 
+pytestmark = pytest.mark.usefixtures("without_looks")
+
 
 @pytest.mark.parametrize("name", FILES)
 @pytest.mark.parametrize(("mark", "newline"), [("", "\n"), ("\ufeff", "\r\n")])

@@ -70,6 +70,18 @@ TEXTS = [
     "OTP code «7391» has expired, and «739104» is your shop PIN",
     "Refused sam with pass «Maple4471», and with pw «Maple4472»",
     "{{ 'admin:«marigold»' | base64_encode }} creds=«marigold»",
+    "Left «Summer24», «hunter22», «2024tulips», «P4ssw0rd», «x7Kq92Lm» and «Sunshine1» here",
+    "Or «pa$$word», «Tr0ub4dor&3», «Blue-Heron-77», «Maple_41», «Summer@2024» or «TULIPS2031».",
+    '{"params": ["sam", "«Tulip2031»"]} a=«Tulip2032»&b=1 admin/«Tulip2033»',
+    "{{ iif(entered == '«Tulip2031»', 'yes', 'no') }}",
+    "The wifi password for guests is «marigold». Signed in with password «buttercup» again",
+    "Das Passwort lautet «sonnenblume», Wi-Fi key: «marigold»",
+    "# router: admin / «marigold»",
+    "X-Device-Ticket: «marigold»",
+    "http://cam.local/snap.cgi?u=viewer&p=«marigold»",
+    "Front door opened with «4821». The combination is «5932»",
+    "python3 reboot.py router.lan sam «marigold»",
+    "Check in at 4. Lockbox «3793». Scan it, or enter\n### «968-81-860»",
     "upsrw -u monitor -p «marigold» ups",
     "rtmp://video.example.org/live2/«ab12-cd34-ef56-gh78»",
     "Pairing code «3497-011-2332», DSK «48213»-10001-20002-30003-40004-50005-60006-00007",
@@ -96,6 +108,13 @@ ORDINARY = [
     "Login failed for shellyplug-s-A4CF12F45678 on sensor.tuya_12ab34 (esp32_c3, v2.10.14)",
     "Wrong password. Model DS220plus says so, in **Room101**",
     "Radios 00124b0029113a7f and 84fd27fffe9b12c5, topic tele/7c1e9a04b3f6d285/STATE",
+    "sha256 base64 float32 utf8mb4 python312 Relay12 Power1 1920x1080 10minutes ESP8266 ds18b20",
+    "Thread-12 SyncWorker_14 Task-1234 pi@raspberry4 x*100 %Y%m%d issue#123 R&D h264",
+    "name: Tulip2031, {{ heron24 + value_json['Heron24'] }} /local/Heron24.png Heron24: 1",
+    "The password is incorrect. The password is required for this. Password is used to sign in",
+    "Garage Power went from 1534 to 1621. Front Door Lock changed 1534 times",
+    "X-Forwarded-For: nobody, X-Requested-With: XMLHttpRequest",
+    "command_on: JgBYAAABJpMSExITEjcTEhMSExITEhMSEjgSOBITEjcTNxM3EjgSOBITEhMSExI3ExITEhMSEgANBQ==",
     "unique_id: 7c1e9a04b3f6d285",
     "ssh -u pi -p 22 host; set pwm on GPIO12345; 1063 is the error code",
     "Closed with code 1006, errorcode 100234, postcode 8033, Fehlercode: 4711",
@@ -103,6 +122,22 @@ ORDINARY = [
     "Light 2 Way switch, Hall Drive 3, icon@2x.png, 00:12:4b:00:25:e7:c4:a1",
 ]
 CONFIGURATIONS = [
+    """
+sequence:
+- variables:
+    sitter: '«4821»'
+    check: '{{ entered == «5932» and power * 1234 > 1535 }}'
+- action: remote.send_command
+  data:
+    command: '«Lit_6237»'
+- action: remote.send_command
+  data:
+    command: ['«4»', '«8»', '«2»', '«1»']
+- action: notify.all
+  data:
+    message: Use «7391» tonight. Flight 4822 lands, 1534 steps to go
+- condition: '{{ trigger.event.data.event == 1002 }}'
+""",
     """
 shell_command:
   reboot: python3 reboot.py router admin «Vugupule58»
@@ -149,7 +184,7 @@ triggers:
 actions:
 - action: notify.all
   data:
-    number: 4821
+    level: 4821
 """,
 ]
 
@@ -203,6 +238,9 @@ input_text:
   cleaner:
     initial: Kim, «5932»
   zip_code: {initial: "Town 8033"}
+  guest_pw: {name: Guests, icon: mdi:wifi}
+input_number:
+  keypad_pin: {min: 0, max: 9999}
 key_collector:
   - on_result:
       - lambda: return x == "«739104»";
@@ -233,6 +271,7 @@ def test_generated_keys_of_usual_lengths_are_masked():
 
 def test_another_integrations_data_keeps_keys_numbers_and_plain_words():
     kept = {"on": True, "level": 4821, "mode": "heat_cool", "fw": "1.2.3", "at": "2027-01-02T10:00"}
+    kept["url"] = "http://cam.local:8088/bin/snap.cgi?cmd=picture&size=2"
     odd = {"a": "hunter22", "b": "pa$$word", "c": "4821", "d": "xKqTwZp"}
     assert redactor().foreign(kept | odd) == kept | dict.fromkeys(odd, MASK)
 
@@ -259,6 +298,8 @@ DETAILS = {
     "at Berliner Landstraße 5": "at [address 1]",
     "ring 0171 5550134 or 06 12 34 56 78": "ring [phone 1] or [phone 2]",
     "Wifi is Heron, password below": "Wifi is [network 1], password below",
+    "The wifi is Heron and the password is": "The wifi is [network 1] and the password is",
+    "/update?domains=our-house&ip=": "/update?domains=[host 1]&ip=",
     "peer our-house.ddns.net": "peer [host 1]",
     "parked at 52.37411": "parked at 52.37",
     "next_rising=2027-01-03T07:49:31.123456+00:00": "next_rising=2027-01-03T07:49:00+00:00",

@@ -13,6 +13,8 @@ from custom_components.ha_mcp_readonly.privacy.memory import Memory, Secret
 from custom_components.ha_mcp_readonly.privacy.redactor import MASK, Redactor
 from tests.privacy.samples import CANARY, LEAKS, ORDINARY, from_file
 
+pytestmark = pytest.mark.usefixtures("without_looks")
+
 
 def knowing(*known, credential=True):
     knowledge = Knowledge()
@@ -181,7 +183,7 @@ def test_each_layer_masks_what_no_other_does(monkeypatch, layer, entry_point, sw
         "note": from_file("home", "/config/secrets.yaml"),
         "password": "home",
         "url": "/a?token=abc",
-        "message": "Hunter2024",
+        "message": "/Hunter2024",
     }
     monkeypatch.setattr(layer, entry_point, switched_off)
     redacted = knowing("Hunter2024").data(data)
@@ -190,11 +192,11 @@ def test_each_layer_masks_what_no_other_does(monkeypatch, layer, entry_point, sw
 
 def test_a_text_that_was_harmless_is_masked_once_it_is_learned():
     memory = Memory()
-    assert Redactor(memory.knowledge).text("Xq7fLm2Zt9") == "Xq7fLm2Zt9"
-    memory.learn(Secret("Xq7fLm2Zt9"))
+    assert Redactor(memory.knowledge).text("XQ7FLM2ZT9") == "XQ7FLM2ZT9"
+    memory.learn(Secret("XQ7FLM2ZT9"))
     redactor = Redactor(memory.knowledge)
-    assert redactor.for_echo().text("Xq7fLm2Zt9") == "Xq7fLm2Zt9"
-    assert redactor.text("Xq7fLm2Zt9") == "[redacted]"
+    assert redactor.for_echo().text("XQ7FLM2ZT9") == "XQ7FLM2ZT9"
+    assert redactor.text("XQ7FLM2ZT9") == "[redacted]"
 
 
 @pytest.mark.parametrize(

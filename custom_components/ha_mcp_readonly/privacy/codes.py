@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
 
+from .chosen import is_in_expression
 from .mask import Span
 
 
@@ -14,6 +15,7 @@ class Near(Enum):
 
     NOTHING = auto()
     LOCK = auto()  # every number of four to eight digits is a code
+    WRITTEN = auto()  # so is one that an automation or a request spells out, if it is no count
     SIGNAL = auto()  # weather, faults or a remote control: even `code` is not one
 
 
@@ -57,6 +59,7 @@ _QUANTITY = _any_word(
     r"""\w*seconds|minutes|delay|timeout|for|duration|interval|transition|id|port|min|max|step"""
     r"""|above|below|kelvin|temp|brightness|position|width|height|year|version|features|model"""
     r"""|cluster|parameter|bitmask|baud\w*|unit|price|size|count|limit|frequency|time\w*|ms"""
+    r"""|level|speed|volume|offset|station|stop|channel|idx|slave|threshold|elevation|radius|coord"""
     r"""|address|register|index|\w*pattern|colou?r|^event$"""
 )
 
@@ -73,6 +76,7 @@ _COMMON = frozenset(
     {"1024", "2048", "4096", "1440", "65535", "1080", "1920", "1280"}
     | {"1883", "8883", "8123", "8080", "8443", "5555", "3306", "5432", "6053"}
     | {str(year) for year in range(2015, 2040)}
+    | {str(port) for port in range(21063, 21070)}  # HomeKit's bridges
 )
 _BEFORE_IN_PROSE = re.compile(
     r"""(?<![a-z])(?:
@@ -87,6 +91,28 @@ _AFTER_IN_PROSE = re.compile(r" is (?:your|the) [\w -]{0,30}?(?<!error )(?:code|
 _CODE_BEFORE = re.compile(
     rf"((?:(?<![\w?])[\w?]++[ -])?(?<![\w?])[\w?]*?)(?:{_CODE})(?: [a-z'? ]{{1,24}})?:? \Z"
 )
+_SURELY_WAY_IN = _any_word(
+    rf"{_LOCK}|combination|combo|[a-z?]*kombination|passw\w+|kennwort|geheimzahl|pins?|tan|t?otp|puk"
+    r"|lock ?box|key ?(?:box|safe)|schl\w?\??ssel\w+|tresor|sleutelkluis"
+)
+_ENTERS = _any_word(
+    rf"{_CODE}|with|using|enter\w*|typ(?:e|ed|ing)|press\w*|dial|opens|mit|eingabe|eingeben|avec|met"
+)
+_SENTENCE_END = re.compile(r"[\n|]|[.!] ")
+_IDENTIFIER = re.compile(r"\b\w++\.[\w.]++|\b[a-z\d]++_\w++")
+# How deCONZ and Hue number the presses of a button, and a websocket its reasons to close.
+_BUTTON = re.compile(r"[1-9]00\d")
+_KEY_BEFORE = re.compile(r"""[{,] ?['"]?([a-z_]++)['"]?: ?['"]?\Z""")
+_WORD_BEFORE = re.compile(r"""([A-Za-z_]++)['"]?(?:[:=]|\ ==|\ is)?\ ?['"#]?\Z""")
+_NUMBERS_THINGS = re.compile(
+    r"(?i)(?<![a-z])(?:line|issues?|pr|pull|flight|train|bus|route|room|order"
+    r"|ticket|pid|node|power|lux|rpm|total|mean|since|until|than|of)\Z"
+)
+_COUNTED_AFTER = re.compile(
+    r" ?(?:[€$£]|(?:[mk]?[VAW]|Hz|hPa|[Ll]ux|mm|ml|kg|min|sec|kcal|EUR|USD)\b)"
+    r"| (?!opens|works|expires|(?:un)?locks|(?:dis)?arms|thanks|this|does|plus)[a-z]{3,}s\b"
+)
+_EQUALS = re.compile(r"(?:[=!]=|[\w ]=) ?\Z")
 _WAY_IN = _any_word(f"{_CODE}|access")
 _SHORT_NUMBER = re.compile(r"\d{4,5}\b")
 _REACH = 70
@@ -100,16 +126,19 @@ class Surroundings:
     is_surely_lock: bool
     """Then all that is nested in it is near a lock, however deep."""
     is_fault: bool
+    is_written: bool
+    """It is an automation, a script or a request, in which somebody wrote what is sent."""
 
     @classmethod
-    def of(cls, words: str, *, is_routine: bool = False) -> Surroundings:
+    def of(cls, words: str, *, is_routine: bool = False, is_request: bool = False) -> Surroundings:
         """Judge lower-case words. Those of a whole automation or script only tell of a lock."""
+        is_written = is_routine or is_request
         if _PERHAPS_LOCK.search(words):
-            return cls(Near.LOCK, is_routine or bool(_SURELY_LOCK.search(words)), is_fault=False)
-        if is_routine:
-            return cls(Near.NOTHING, is_surely_lock=False, is_fault=False)
-        says = Near.SIGNAL if _SIGNAL.search(words) else Near.NOTHING
-        return cls(says, is_surely_lock=False, is_fault=bool(_FAULT.search(words)))
+            is_sure = is_routine or bool(_SURELY_LOCK.search(words))
+            return cls(Near.LOCK, is_sure, is_fault=False, is_written=is_written)
+        says = Near.SIGNAL if not is_routine and _SIGNAL.search(words) else Near.NOTHING
+        is_fault = not is_routine and bool(_FAULT.search(words))
+        return cls(says, is_surely_lock=False, is_fault=is_fault, is_written=is_written)
 
 
 def near(path: Sequence[Surroundings]) -> Near:
@@ -117,7 +146,9 @@ def near(path: Sequence[Surroundings]) -> Near:
     close = [each.says for each in path[-3:]]
     if Near.LOCK in close or any(each.is_surely_lock for each in path):
         return Near.LOCK
-    return Near.SIGNAL if Near.SIGNAL in close or path[-1].is_fault else Near.NOTHING
+    if Near.SIGNAL in close or path[-1].is_fault:
+        return Near.SIGNAL
+    return Near.WRITTEN if any(each.is_written for each in path) else Near.NOTHING
 
 
 def names_lock(words: str, *, surely: bool = False) -> bool:
@@ -159,8 +190,28 @@ def find(text: str, span: Span | None = None) -> Iterator[Span]:
     """Yield the numbers that would be codes near a lock, unless called something else."""
     for match in NUMBER.finditer(text, *(span or (0, len(text)))):
         lead = text[max(0, match.start() - 20) : match.start()].lower()
-        if is_telling(match[0]) and not _FAULT.search(lead):
+        key = _KEY_BEFORE.search(lead)
+        if is_telling(match[0]) and not (_FAULT.search(lead) or (key and is_quantity(key[1]))):
             yield match.span()
+
+
+def may_be_code(value: str) -> bool:
+    """Tell whether a whole value is a code by its look, and no button's number."""
+    return value.isdigit() and is_telling(value) and not _BUTTON.fullmatch(value)
+
+
+def in_written(text: str, span: Span | None = None) -> Iterator[Span]:
+    """Yield each number that nothing beside it explains, as a name, a noun or a formula would."""
+    for start, end in find(text, span):
+        word = _WORD_BEFORE.search(text, max(0, start - 30), start)
+        is_named = word is not None and (is_quantity(word[1]) or _NUMBERS_THINGS.search(word[1]))
+        if not (
+            is_named
+            or _BUTTON.fullmatch(text, start, end)
+            or _COUNTED_AFTER.match(text, end)
+            or (is_in_expression(text, start) and not _EQUALS.search(text, start - 9, start))
+        ):
+            yield start, end
 
 
 def in_prose(text: str, folded: str) -> Iterator[Span]:
@@ -168,7 +219,7 @@ def in_prose(text: str, folded: str) -> Iterator[Span]:
     for start, end in find(text):
         before = folded[max(0, start - _REACH) : start]
         is_announced = _BEFORE_IN_PROSE.search(before) or _follows_code(before, end - start)
-        if is_announced or _AFTER_IN_PROSE.match(folded, end):
+        if is_announced or _AFTER_IN_PROSE.match(folded, end) or _is_way_in(folded, start, end):
             yield start, end
         elif before.endswith(("'", '"')) and text.startswith(before[-1], end):
             around = folded[max(0, start - 300) : start].rpartition("\n")[2]
@@ -176,6 +227,18 @@ def in_prose(text: str, folded: str) -> Iterator[Span]:
             around += folded[end : end + 300].partition("\n")[0]
             if _SURELY_LOCK.search(around) and not is_quantity(key):
                 yield start, end
+
+
+def _is_way_in(folded: str, start: int, end: int) -> bool:
+    """Judge a number in a sentence about a lock or a password, or about what opens a door."""
+    before = _SENTENCE_END.split(folded[max(0, start - _REACH) : start])[-1]
+    sentence = before + _SENTENCE_END.split(folded[start : end + _REACH])[0]
+    # An entity's id says what a reading is of.
+    words = _IDENTIFIER.sub("", sentence)
+    is_about = _SURELY_WAY_IN.search(words) or (
+        _PERHAPS_LOCK.search(words) and _ENTERS.search(words)
+    )
+    return bool(is_about) and not _FAULT.search(before) and any(in_written(folded, (start, end)))
 
 
 def _follows_code(before: str, digits: int) -> bool:

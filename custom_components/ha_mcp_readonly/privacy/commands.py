@@ -1,7 +1,7 @@
 """Passwords on command lines, where nothing but their place or their look tells them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 from . import codes
@@ -57,7 +57,21 @@ _ARGUMENTS = re.compile(
 _PATH_OR_OPTION = re.compile(
     r"[-/~.$\[]|.*\.(?:py|sh|txt|log|json|yaml|jpg|png|mp[34]|local|lan)\Z|[\w.-]+/|\w+@[\w.-]+\Z"
 )
-_ACCOUNTS = ("admin", "root")
+_EMAIL = re.compile(r"[\w.+-]+@[\w-]+\.[a-z.]{2,}(?<!\.local)(?<!\.lan)")
+_PASSWORD_OPTION = re.compile(
+    r"-[pPk]|--?(?:[a-z]+-)?(?:pass\w*|pwd?|psk|key|secret|token|auth|pin|code|cred\w*)"
+)
+_HOST = re.compile(r"[\d.]{7,15}|[\w-]+\.(?:local|lan|home|box)|\[ip")
+# These read a login from what is piped into them.
+_ASKS_LOGIN = re.compile(r"\| ?(?:telnet|su|chpasswd|cryptsetup|ssh|nc \S+ 23)\b")
+_VERB = re.compile(
+    r"(?i)re(?:boot|start|load)|shutdown|power\w*|status|enable|disable|logout|toggle"
+)
+# A remote types a code one key at a time.
+_DIGIT_KEY = r"(?:[A-Za-z]{3,7}_?)?\d"
+_DIGIT_KEYS = re.compile(
+    rf"""command['"]?:[\s\['"-]{{1,80}}+({_DIGIT_KEY}(?:[\s'",-]{{1,80}}+{_DIGIT_KEY}\b){{3,7}})(?![\w.])"""
+)
 
 _compile = cache(re.compile)
 
@@ -66,6 +80,9 @@ def find(text: str, folded: str) -> Iterator[Span]:
     """Yield the passwords of the commands that stand somewhere in a text."""
     if " -" in folded or "nmcli" in folded:
         yield from _in_options(text, folded)
+    if "command" in folded:
+        for keys in _DIGIT_KEYS.finditer(folded):
+            yield from (key.span() for key in _compile(_DIGIT_KEY).finditer(text, *keys.span(1)))
     for hint, pattern in _STARTS.items():
         done = 0
         for start in _compile(pattern).finditer(folded) if hint in folded else ():
@@ -79,20 +96,44 @@ def may_take_arguments(value: str) -> bool:
     return (" " in value or ":" in value) and not value.startswith("b64:")
 
 
+def types_code(buttons: Sequence[object]) -> bool:
+    """Tell whether a list of a remote's buttons spells a code."""
+    return sum(bool(_compile(_DIGIT_KEY).fullmatch(str(each))) for each in buttons[:12]) >= 4
+
+
 def arguments(text: str, span: Span) -> Iterator[Span]:
     """Yield each argument of a command that may be a password or a code."""
-    previous = ""
+    earlier = previous = ""
+    asks_login = _ASKS_LOGIN.search(text, *span) is not None
     for match in _ARGUMENTS.finditer(text, *span):
         value = match[1] or ""
         if value and not (_PATH_OR_OPTION.match(value) or is_entity_id(value)):
             if value.isdigit():
                 is_secret = codes.is_telling(value) and previous not in ("sleep", "--port")
             else:
-                follows_account = previous in _ACCOUNTS and text[match.start() - 1] in " '\""
-                is_secret = follows_account or may_be_password(value)
+                is_placed = text[match.start() - 1] in " '\"" and _is_placed(
+                    value, previous, earlier, asks_login
+                )
+                is_secret = is_placed or may_be_password(value)
             if is_secret:
                 yield match.span(1)
-        previous = value
+        earlier, previous = previous, value
+
+
+def _is_placed(word: str, previous: str, earlier: str, asks_login: bool) -> bool:
+    """Tell whether even a plain word stands where a password does."""
+    if previous in ("admin", "root"):
+        return True
+    if len(word) < 6 or "_" in word or _VERB.fullmatch(word):
+        return False
+    follows_user = previous.isalnum() and _HOST.fullmatch(earlier)
+    is_typed = asks_login and previous == "echo"
+    return bool(
+        follows_user
+        or is_typed
+        or _EMAIL.fullmatch(previous)
+        or _PASSWORD_OPTION.fullmatch(previous)
+    )
 
 
 def _in_options(text: str, folded: str) -> Iterator[Span]:

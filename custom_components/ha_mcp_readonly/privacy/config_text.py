@@ -14,6 +14,7 @@ from .outline import Block, Outline, outline
 _BLOCK_START = re.compile(r"[|>][-+\d]{0,2}|!lambda.*")
 _STANDS_FOR = re.compile(r"\*([\w-]+)|\$\{?(\w+)\}?|!input (\w+)")
 _COMMAND_IN_BRACES = re.compile(r"""[{,] ?command: ("[^"]*+"|'[^']*+'|[^,}]++)""")
+_KEY_IN_BRACES = re.compile(r"""[{,] ?['"]?([\w-]++)['"]?:""")
 _LITERAL = re.compile(r"\d{4}|set +\w+ *= *['\"]|%\}[^{]")
 _NOT_SET = keys.words("true false yes no on off null none ~ [] {} generate")
 
@@ -68,12 +69,24 @@ def in_context(text: str, outlined: Outline) -> Iterator[tuple[Span, str, bool]]
                     )
         if (start := text.find("initial:", *line.whole)) >= 0 and _is_in_text_helper(key, block):
             yield from ((span, key, False) for span in codes.find(text, (start, line.whole[1])))
-        if codes.NUMBER.search(text, *line.whole) and block.near is Near.LOCK:
-            # A code can be the key of a name.
-            is_key = (line.key or "").isdigit()
-            if is_key or not codes.is_quantity(key):
-                for span in codes.find(text, line.whole):
-                    yield span, key, block.is_surely_about_lock
+        if codes.NUMBER.search(text, *line.whole):
+            yield from _codes(text, line, key, block)
+
+
+def _codes(text: str, line: Line, key: str, block: Block) -> Iterator[tuple[Span, str, bool]]:
+    is_remark = line.is_comment and not line.key
+    # A code can be the key of a name.
+    if codes.is_quantity(key) and not (is_remark or (line.key or "").isdigit()):
+        return
+    if block.near is Near.LOCK:
+        is_sure = block.is_surely_about_lock and not is_remark
+        yield from ((span, key, is_sure) for span in codes.find(text, line.whole))
+    elif (
+        is_remark
+        or block.near is Near.WRITTEN
+        or (block.near is Near.NOTHING and codes.is_named_code(key))
+    ):
+        yield from ((span, key, False) for span in codes.in_written(text, line.whole))
 
 
 def _is_in_text_helper(key: str, block: Block) -> bool:
@@ -153,10 +166,15 @@ def _hides(line: Line, kind: Kind) -> bool:
         value.lower() in _NOT_SET
         or _BLOCK_START.fullmatch(value)
         or (value.startswith("*") and _STANDS_FOR.fullmatch(value))
-        or (value.startswith("{") and (kind is not Kind.SECRET or "selector" in value))
+        or (value.startswith("{") and (kind is not Kind.SECRET or _only_describes(value)))
     ):
         return False
     return keys.hides(kind, value)
+
+
+def _only_describes(braces: str) -> bool:
+    names = _KEY_IN_BRACES.findall(braces)
+    return "selector" in names or (bool(names) and all(map(keys.is_setting, names)))
 
 
 def _hides_text(line: str, kind: Kind) -> bool:

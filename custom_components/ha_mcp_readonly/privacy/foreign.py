@@ -8,7 +8,10 @@ from .keys import is_entity_id
 from .mask import ANY_MASK, MASK
 from .randomness import is_word
 
-_TOKEN = re.compile(rf"{ANY_MASK.pattern}|[^\s,;'\"()\[\]{{}}=]+")
+# The parts of a URL are judged one by one, and its port is none.
+_TOKEN = re.compile(
+    rf"""{ANY_MASK.pattern}|(:\d{{2,5}}(?=/)|&(?=\w++=))|(?:(?!&\w++=|:\d{{2,5}}/|\?\w++=)[^\s,;'"()\[\]{{}}=/])++"""
+)
 _PLAIN = re.compile(
     r"""\*\*REDACTED\*\*
     |v?-?\d{1,3}|v?-?\d+(?:[.:]\d+)+(?:[-.]?(?:a|b|rc|dev)\d*)?  # a small number, time or version
@@ -29,7 +32,9 @@ def plain_only(data: Any, is_id: IsId) -> Any:
         return [plain_only(value, is_id) for value in data]
     if not isinstance(data, str):
         return data
-    return _TOKEN.sub(lambda m: m[0] if m[1] or _is_plain(m[0]) or is_id(m[0]) else MASK, data)
+    return _TOKEN.sub(
+        lambda m: m[0] if m.lastindex or _is_plain(m[0]) or is_id(m[0]) else MASK, data
+    )
 
 
 def _is_plain(token: str) -> bool:

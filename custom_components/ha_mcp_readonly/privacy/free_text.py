@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from threading import Lock
 from typing import Any, Self
 
-from . import codes, entity_values, keys, location, origin, personal, prose, shapes, values
+from . import chosen, codes, entity_values, keys, location, origin, personal, prose, shapes, values
 from .knowledge import Knowledge
 from .mask import ANY_MASK, MASK, Detail, Span, behind_masks, has_mask, mask_spans, replace_spans
 from .ordinary import is_ordinary
@@ -38,6 +38,8 @@ class _Spared:
 
     def __init__(self) -> None:
         self.values: set[str] = set()
+        #: Keys and names, which may look like a chosen password but not like a generated one.
+        self.names: set[str] = set()
         self.uses = Tally()
 
     def __contains__(self, value: object) -> bool:
@@ -149,6 +151,8 @@ class TextRedactor:
         knowledge = self._knowledge
         is_id = None if self._is_echo else self._is_id
         text = shapes.mask(text, is_id=is_id, no_codes=self._spared, in_yaml=in_yaml)
+        if is_id:
+            text = mask_spans(text, chosen.find(text, self._is_name))
         if knowledge.is_partial and is_id:
             text = mask_spans(text, prose.possible_passwords(text, (0, len(text)), is_id))
         if entity_values.names_holder(text):
@@ -193,6 +197,12 @@ class TextRedactor:
 
     def _is_id(self, value: str) -> bool:
         return value in self._spared or self._was_sent(value) or self._knowledge.is_id(value)
+
+    def _is_name(self, word: str) -> bool:
+        if word in self._spared.names:
+            self._spared.uses.add()
+            return True
+        return word.lower() in self._knowledge.names or self._is_id(word)
 
     def _counted(self, original: str, redacted: str) -> str:
         if redacted != original:

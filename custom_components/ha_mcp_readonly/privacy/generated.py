@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 
 from . import keys
+from .chosen import is_public_link
 from .mask import Span
 from .randomness import (
     is_choppy,
@@ -31,8 +32,8 @@ _UUIDS = re.compile(_UUID)
 _KEY_BEFORE = re.compile(r"""(?<![?&\w])(\w{1,40})['"]?(?:[:=]+| ==)[\s\['"-]{0,40}+\Z""")
 _THING_BEFORE = re.compile(r"(?i)\b(?:run|device|entity|entry|context)(?:[ _]id)?[ :'\"`(]+\Z")
 _DOMAIN_BEFORE = re.compile(r"[a-z_]{3,24}\.\Z")
-# Links to music, and what an infrared remote sends, are public.
-_PUBLIC_BEFORE = re.compile(r"(?:spotify:\w+:|media-source:|b64:)\Z")
+# A Broadlink packet starts with its kind, infrared or radio, its repeats and its length.
+_REMOTE_SIGNAL = re.compile(r"(?:Jg|sg|sQ|sc|1w)[A-Za-z0-9+/]{2}A[A-Za-z0-9+/]{63}")
 
 _URL = re.compile(r"://((?:\{\{[^{}\n]{0,300}+\}\}|[^\s'\"<>`\\])++)")
 _SEGMENT = re.compile(r"\{\{[^{}\n]{0,300}+\}\}|([\w~%+=-]++(?:\.[a-z0-9_]++)?)", re.ASCII)
@@ -117,9 +118,11 @@ def _between_words(word: str) -> Iterator[Span]:
 
 
 def _is_public(word: str, before: str) -> bool:
+    if _REMOTE_SIGNAL.match(word):
+        return True
     if (domain := _DOMAIN_BEFORE.search(before)) and keys.is_entity_id(domain[0] + word):
         return True
-    return _PUBLIC_BEFORE.search(before) is not None
+    return is_public_link(before)
 
 
 def _stands_under_id_key(word: str, before: str) -> bool:
@@ -155,7 +158,7 @@ def _in_queries(text: str, is_id: IsId) -> Iterator[Span]:
         value = match[1].rstrip(".,;:")
         if (
             not name
-            or name[1] in ("v", "ver", "version")
+            or name[1] in ("v", "ver", "version", "charset")
             or keys.is_entity_id(value)
             or is_id(value)
         ):

@@ -25,6 +25,9 @@ class Kind(Enum):
     OPAQUE = auto()  # `key`, `auth`: only if the value looks random
     DIGITS = auto()  # a text helper: a value of four to nine digits, and each code in a longer one
     NEAR_LOCK = auto()  # each number of four to eight digits in it
+    WRITTEN = (
+        auto()
+    )  # what an automation or a request spells out: the same, bar counts and formulas
     NOTE = auto()  # a calendar's text: the same, if it speaks of a door or a code
     COMMAND = auto()  # each argument that may be a password
     # Personal details.
@@ -88,6 +91,11 @@ _SECRET_ENDING = re.compile(
     )$""",
     re.VERBOSE,
 )
+# A service invents a header to be told who is calling. These few have other jobs.
+_OWN_HEADER = re.compile(
+    r"(?i)x-(?!forwarded|real-|request|frame|content|rate|powered|cache|xss|amz-(?:date|cf)|axis"
+    r"|title|priority|tags|icon|click|actions|attach|markdown|target|plex-(?!token))[a-z]{2}"
+)
 _OPAQUE_WORDS = words("token tokens secret auth sig signature session sessionid sid appid salt")
 # A last word that makes the key say something about a credential, not hold it.
 _ABOUT = words(
@@ -120,7 +128,7 @@ _KIND_BY_NAME = tuple(
         (r"(?:shell_|adb_)?command(?:_(?:on|off|state|open|close|stop))?|cmd", Kind.COMMAND),
         (r"next_(?:dawn|dusk|midnight|noon|rising|setting)|wanted_time_\w+", Kind.SUN_TIME),
         (r"(?:\w+_)?(?:phone|mobile|caller)_(?:number|id)|phone", Kind.PHONE),
-        (r"(?:\w+_)?(?:(?:wifi|wlan|network)_name|e?ss_?ids?)", Kind.NETWORK),
+        (r"(?:\w+_)?(?:(?:wifi|wlan|network)_name|e?ss_?ids?(?:_filter|_list)?)", Kind.NETWORK),
         (r"(?:\w+_)?(?:licen[cs]e_?plate|number_plate|kennzeichen|kenteken)", Kind.PRIVATE),
         (r"(?:\w+_)?(?:street_name|house_number|postal_code)", Kind.STREET),
     )
@@ -182,7 +190,7 @@ def _classify(key: str) -> Kind:
     # A sentence used as a key, such as an automation's alias, names no credential.
     if last in _ABOUT or (last == "url" and "hook" not in key.lower()) or key.count(" ") > 2:
         return Kind.PLAIN
-    return _credential_kind(parts)
+    return Kind.SECRET if _OWN_HEADER.match(key) else _credential_kind(parts)
 
 
 def _kind_by_name(name: str, last: str) -> Kind | None:
@@ -196,6 +204,8 @@ def _credential_kind(parts: list[str]) -> Kind:
     name, last = "_".join(parts), parts[-1]
     if last == "token" and not _COUNTS.isdisjoint(parts):
         return Kind.OPAQUE
+    if last == "tokens" and not _COUNTS.isdisjoint(parts):
+        return Kind.PLAIN
     if _SECRET_ANYWHERE.search(name) or _SECRET_ENDING.search(name):
         return Kind.SECRET
     if last == "pass" and _NOT_A_PASS.isdisjoint(parts):
@@ -209,7 +219,7 @@ def _credential_kind(parts: list[str]) -> Kind:
     return Kind.PLAIN
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=65_536)
 def kind_of_entity(entity_id: str) -> Kind:
     """Classify `sensor.wifi_password` or `sensor.hub_firmware` as its name would be as a key."""
     domain, _, name = entity_id.rstrip("_0123456789").partition(".")
@@ -272,7 +282,7 @@ def is_credential(kind: Kind, value: str) -> bool:
         return value not in _HTTP_STATUSES
     if kind is Kind.PIN:
         return not _BOARD_PIN.fullmatch(value)
-    return kind is Kind.SECRET or looks_random(value)
+    return kind is Kind.SECRET or looks_random(value) or codes.may_be_code(value)
 
 
 def url_passwords(text: str) -> set[str]:
@@ -290,6 +300,11 @@ def hides(kind: Kind, value: str) -> bool:
     return is_credential(kind, value)
 
 
+def is_setting(key: str) -> bool:
+    """Tell whether a key says something about a field or a helper that is called `password`."""
+    return key in FIELD_KEYS or key in _SETTINGS or key.rpartition("_")[2] in _ABOUT
+
+
 def kind_within(outer: Kind, key: str) -> Kind:
     """Classify a key inside a mapping that itself stands under a key of kind `outer`."""
     kind = kind_of(key)
@@ -297,5 +312,4 @@ def kind_within(outer: Kind, key: str) -> Kind:
         return outer  # `shell_command` has a command under each name
     if outer is not Kind.SECRET or kind is Kind.VERSION:
         return kind
-    describes = key in FIELD_KEYS or key in _SETTINGS or key.rpartition("_")[2] in _ABOUT
-    return kind if describes else Kind.SECRET
+    return kind if is_setting(key) else Kind.SECRET

@@ -34,6 +34,8 @@ class Knowledge:
     entity_kinds: dict[str, Kind] = field(default_factory=dict)
     #: Tells whether Home Assistant has a string as the id of something.
     is_id: Callable[[str], bool] = lambda _value: False
+    #: The words in the names, ids and models of the home's things, in lower case.
+    names: set[str] = field(default_factory=set)
     #: A source of credentials could not be read, so whatever may be a password counts as one.
     is_partial: bool = False
     position: Position = ()

@@ -7,7 +7,7 @@ A text whose words are all free of those can hold only what is known by its valu
 import re
 from functools import lru_cache
 
-from . import keys, personal, prose
+from . import chosen, keys, personal, prose
 
 _MOMENT = r"(?:\d{4}-\d\d-\d\d(?:T|\Z))?(?:\d\d:\d\d(?::\d\d(?:\.\d++)?)?(?:Z|[+-]\d\d:\d\d)?)?"
 _FIGURE = re.compile(rf"-?\d{{1,5}}(?:\.\d\d?)?|{_MOMENT}")
@@ -33,4 +33,6 @@ def is_ordinary(text: str) -> bool:
 def _is_ordinary_word(word: str) -> bool:
     bare = word.lstrip("(").rstrip(".,)")
     is_plain = _WORD.fullmatch(bare) is not None or keys.is_entity_id(bare)
-    return is_plain and not _TELLING.search(bare.lower()) and not personal.names_street(word)
+    return is_plain and not (
+        _TELLING.search(bare.lower()) or personal.names_street(word) or chosen.looks_chosen(bare)
+    )

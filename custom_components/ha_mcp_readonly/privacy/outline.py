@@ -9,11 +9,21 @@ from .codes import Near, Surroundings
 from .config_lines import Line
 
 _ROUTINE_KEYS = frozenset({"sequence", "actions", "triggers", "use_blueprint"})
+_REQUEST_KEYS = frozenset({"resource", "resource_template", "tap_action", "hold_action"})
 
 
 def is_routine(keys: set[str]) -> bool:
     """Tell an automation or a script by its keys."""
     return not _ROUTINE_KEYS.isdisjoint(keys) or {"trigger", "action"} <= keys
+
+
+def is_request(keys: set[str]) -> bool:
+    """Tell by its keys what else sends data: a REST command or sensor, or a card's button."""
+    return (
+        not _REQUEST_KEYS.isdisjoint(keys)
+        or {"url", "method"} <= keys
+        or {"url", "payload"} <= keys
+    )
 
 
 @dataclass(eq=False)
@@ -57,7 +67,8 @@ class Block:
         path = self.parent.path if self.parent else ()
         if self.routine is self:
             return (*path, Surroundings.of(self._whole, is_routine=True))
-        return (*path, Surroundings.of(" ".join([self.key, *self.values]).lower()))
+        words = " ".join([self.key, *self.values]).lower()
+        return (*path, Surroundings.of(words, is_request=is_request(self.keys)))
 
     @property
     def _whole(self) -> str:

@@ -21,7 +21,7 @@ from .mask import MASK, Span
 # Every key that `kind_of` takes for a credential's contains one of these.
 _HINTS = words(
     """pass pw psw psk otp voucher secret token key code pin auth cred rfid cookie hook bearer
-    jwt sig session sid appid salt irk ltpk ltsk pan_id tlv community"""
+    jwt sig session sid appid salt irk ltpk ltsk pan_id tlv community x-"""
 ) | {word for word in FOREIGN_PASSWORDS if "pass" not in word}
 _AFTER_HINT = (
     r"""[\w.-]{0,40}+()(?:\\?['"]\]?)?(?: ?\| ?(?:int|string|trim))?[ \t]{0,40}+"""
@@ -67,7 +67,7 @@ _EXPRESSION = re.compile(
     r"""self\.|CONF_|[a-z]*+[._][A-Za-z_.]*+[(\[]|[a-z]++\[(?:CONF_|str\b)|(?:config|data|args)\["""
 )
 _STAND_IN = re.compile(
-    r"\{[{%'\"]|\$?\{[\w.]++\}|<[\w .:-]*+>[,)}]?$|\[[a-z ]*+\d*+\]|%s|%\(|[<(][a-z]++[,)]?$"
+    r"\{[{%'\"\\]|\$?\{[\w.]++\}|<[\w .:-]*+>[,)}]?$|\[[a-z ]*+\d*+\]|%s|%\(|[<(][a-z]++[,)]?$"
     r"|!(?:secret|input|env_var|include\w*|lambda)(?: |$)"
 )
 _ENDS_VALUE = re.compile(r"[ \t]*+(?:[\r\n,}]|$)")

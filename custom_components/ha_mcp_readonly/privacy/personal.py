@@ -112,6 +112,7 @@ _DYNAMIC_DOMAINS = tuple(
 _DYNAMIC_HOST = re.compile(
     rf"(?<![\w-])(?!www\.)[\w-]{{1,63}}+(?:{'|'.join(map(re.escape, _DYNAMIC_DOMAINS))})\b"
 )
+_UPDATED_HOST = re.compile(r"[?&]domains=([\w,-]++)(?!\.)")
 _NAMED_NETWORK = re.compile(
     r"""ssid(?<!bssid)['"]?(?::\ ?|=|\ (?=['"]))(?:
     ['"]([^'"\n\[{]{1,32})['"]
@@ -124,7 +125,8 @@ _NETWORK_IN_PLACE = re.compile(
     |ssid[12]\ ([^;\n'"\[{]{1,32}+)
     |(?:wi-?fi|wlan|network|netzwerk|ssid)(?:\ ?name)?\**+:\**+\ `?([^\s\[{!'"][^\n`]{0,31}?)`?
         (?=[\ \r]*+(?:\n|\\n)[\s*-]*+(?:passw|kennwort|wachtwoord|mot\ de\ passe))
-    |(?:wi-?fi|wlan)(?:\ is|:)\ ([^\s\[{!'"][^\n/,;]{0,31}?)(?=\ ?[/,;]\ (?:pw|pass))""",
+    |(?:wi-?fi|wlan)(?:\ is|:)\ ([^\s\[{!'"][^\n/,;]{0,31}?)
+        (?=(?:\ ?[/,;]|,?\ and|\ with)\ (?:the\ )?(?:pw|pass))""",
     re.VERBOSE,
 )
 _NAMED_STREET = re.compile(
@@ -182,6 +184,8 @@ def _by_label(text: str) -> Iterator[Found]:
     if "." in text and any(domain in text for domain in _DYNAMIC_DOMAINS):
         yield from ((*match.span(), Detail.HOST) for match in _DYNAMIC_HOST.finditer(text))
     folded = fold(text)
+    if "domains=" in text:
+        yield from ((*match.span(1), Detail.HOST) for match in _UPDATED_HOST.finditer(text))
     if any(hint in folded for hint in ("wifi", "wi-fi", "wlan", "network", "netzwerk", "ssid")):
         for match in _NETWORK_IN_PLACE.finditer(folded):
             yield *match.span(match.lastindex or 0), Detail.NETWORK

@@ -10,6 +10,7 @@ from .mask import Span
 #: "Password", as it stands in text.
 PASSWORD_WORDS = sorted(
     keys.words("password passwort passwd passphrase")
+    | {f"{network} key" for network in ("wifi", "wi-fi", "wlan", "wpa", "network")}
     | {word.replace("_", " ") for word in keys.FOREIGN_PASSWORDS - {"mi_ma"}}
 )
 # Words that are near a password, but have other meanings too.
@@ -24,9 +25,24 @@ _NEXT = re.compile(
 _SET_OFF = re.compile(r"(?:\*\*:|:\*\*) ++[`*]{0,2}+([^\s`*]++)|:? ++(?:is )?`([^\n`]{1,100}+)`")
 _REST_OF_SENTENCE = re.compile(r"(?![a-z_])(?:[^\n.|]|\.(?! )){1,60}+[^\s'\"]{0,60}+")
 _TOKEN = re.compile(r"""\{\{.{0,200}?\}\}|\w++://\S++|\\x..|\\.|([^\s'"`,;:=()\[\]{}<>\\]++)""")
-# A name, a number and a sign is how most people meet the rules for a password.
-_CHOSEN_END = re.compile(r"[!$#*](?<=\d\d.)[!$#*]?(?![\w=(/{])")
-_CHOSEN = re.compile(r"(?<![\w./#-])[A-Za-z][a-z]{2}[A-Za-z]{0,30}+\d{2,8}+[!$#*]{1,2}\Z")
+# "The password for guests is marigold": whatever ends such a clause, unless it is a verdict.
+_STATED = re.compile(
+    r"""(?:(?:\ [\w'?-]{1,20}+){0,5}?\ (?:is|was|ist|lautet|est|es|\?r?|er|=)(?:\ now|\ still)?:?
+    |(?:\ [\w'?-]{1,20}+){1,4}+:|:|(?=\ ['"*]))
+    \ (?:['"*]{1,2}+([^\n'"*]{4,60}+)['"*]
+    |([^\s'"`]{5,60}?)(?=[.,;!)]?(?:['"\n]|\\n|\Z)|[.,;!]\ |\ (?:and|und|[-(])))""",
+    re.VERBOSE,
+)
+_GIVEN = re.compile(r"(?: to)? ([a-z][a-z-]{5,60}+)(?![\w.]\w)")
+_GIVING = ("with ", "using ", "set ", "changed ", "mit ")
+_VERDICT = re.compile(
+    r""".*(?:ed|ing|ble|ly|ory|ary|ional|tion|ior|lich|error|failure)\Z|(?:in|un|on|ung|nicht)?(?:co|va|j)
+    (?:rr|l|uist)|wrong|empty|blank|weak|short|long|requi|oblig|unknown|ung|falsch|abgel|ongel|verpl
+    |neces|timeout|forbidden|none|null|true|false|below|above|here|there|again|secure|safe|pass
+    |secret|sensitive|login|reset|change|field|file|manager|continue|hash|text|string|auth|default
+    |hidden|given|known|shown|present|absent|unset|different|inv|mandat|vac|vide|leer|manqu|veralt|ingest|ge\w+[dt]\Z|cred|prot|entry|input""",
+    re.VERBOSE,
+)
 _NOT_A_VALUE = re.compile(r"[\[{<(/!$%-]|\w+[=(:/]|[a-z0-9_]+[._][a-z0-9_.]+\Z")
 _NAME = re.compile(r"[\w.+-]+@[\w-]+\.[\w.]+|[^!#$^*@]*[-_./][^!#$^*@]*")
 
@@ -45,11 +61,6 @@ def find(text: str, folded: str, is_id: IsId) -> Iterator[Span]:
             ):
                 yield from _announced(text, folded, word, end, is_id)
             start = folded.find(word, end)
-    if "!" in text or "$" in text or "#" in text or "*" in text:
-        for sign in _CHOSEN_END.finditer(text):
-            match = _CHOSEN.search(text, max(0, sign.start() - 42), sign.end())
-            if match and not match[0].endswith("**"):
-                yield match.span()
 
 
 def possible_passwords(text: str, span: Span, is_id: IsId) -> Iterator[Span]:
@@ -71,7 +82,19 @@ def _announced(text: str, folded: str, word: str, end: int, is_id: IsId) -> Iter
         span = match.span(match.lastindex or 0)
         if not _NOT_A_VALUE.match(text[slice(*span)]):
             yield span
+    if is_password or word == " pw":
+        yield from _stated(text, folded, end - len(word), end)
     if (is_password or word in _OF_SIGNING_IN) and (
         match := _REST_OF_SENTENCE.match(folded, end - word.endswith(" "))
     ):
         yield from possible_passwords(text, match.span(), is_id)
+
+
+def _stated(text: str, folded: str, start: int, end: int) -> Iterator[Span]:
+    """Yield even a plain word, where a sentence gives it as the password."""
+    is_given = folded.endswith(_GIVING, 0, start)
+    if match := _STATED.match(folded, end) or (is_given and _GIVEN.match(folded, end)):
+        span = match.span(match.lastindex or 0)
+        value = folded[slice(*span)]
+        if value[0].isalnum() and not (_NOT_A_VALUE.match(value) or _VERDICT.match(value)):
+            yield span

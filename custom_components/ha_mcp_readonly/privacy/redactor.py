@@ -63,6 +63,10 @@ class Redactor(TextRedactor):
         """Copy another integration's diagnostics or options: keys, numbers and plain words."""
         return foreign.plain_only(self.data(value), self._is_id)
 
+    def message(self, text: str) -> str:
+        """Redact what a run wrote, in which any number may be a code that passed through it."""
+        return self._without(text, [*codes.in_note(text, ""), *codes.in_written(text)])
+
     def debug_record(self, text: str) -> str:
         """Redact a debug record of the log, in which integrations dump what they send."""
         text = self.text(text)
@@ -140,6 +144,11 @@ class Redactor(TextRedactor):
         redact = self.also_masking({}) if is_word_of_run else self
         return redact.text(name) if kind is Kind.PLAIN else str(redact.scalar(name, kind))
 
+    def spare(self, name: str) -> None:
+        """Note a key or a name, so that it is not taken for a chosen password."""
+        if not name.isalpha():
+            self._spared.names.update(name.split())
+
     def is_secret(self, value: object, key: str | None) -> bool:
         """Tell whether a value came in through `!secret`, or is a code known from elsewhere."""
         knowledge = self._knowledge
@@ -174,6 +183,8 @@ class Redactor(TextRedactor):
             case Kind.ID | Kind.TOPIC if keys.holds_id(kind, text):
                 self._spared.values.update(generated.HEX_ID.findall(text))
             case Kind.NEAR_LOCK | Kind.DIGITS if spans := list(codes.find(text)):
+                return self._without(text, spans)
+            case Kind.WRITTEN if spans := list(codes.in_written(text)):
                 return self._without(text, spans)
             case Kind.NOTE if isinstance(value, str):
                 return self.note("", value)

@@ -28,11 +28,12 @@ _PLACES = (
     ("bearer", r"bearer(?: |%20)((?=[a-z._~+/-]{0,19}+[0-9]|[\w.~+/-]{20})[\w.~+/=-]{6,}+)"),
     ("eyj", rf"(eyj(?<![a-z]eyj){_NAME}{{12,}}+(?:\.{_NAME}++){{0,4}}+)"),
     ("hmro_", rf"(hmro_{_NAME}{{20,}}+)"),
-    ("-", r"-(?<=(?<![\w-])\d{3}-)(\d\d-\d{3})(?![\w-])"),  # a HomeKit pairing code
     ("dsk", r"(?<![\w-])(\d{5})(?:-\d{5}){7}\b"),  # the PIN in a Z-Wave device's key
     (" code", r"(?:setup|pairing) code\b[^\n]{1,40}?\b(\d{4}-?\d{3}-?\d{4})\b"),  # Matter's
     ("rtmp", rf"rtmps?://[\w.:-]{{1,100}}+/live2?/((?:[a-z0-9]{{4,8}}+-){{3}}{_NAME}++)"),
     *((user, rf"""['"]{user}:([^\s'"/:@]{{4,64}}+)['"]""") for user in ("admin", "root")),
+    (" / ", r"(?:\b(?:admin|root)|(?:login|user|zugang)\w{0,8}:? [\w.@-]{2,40}+) / ([\w-]{6,64}+)"),
+    ("=", r"[?&]u(?:sr|ser\w{0,5})?=[^\s&]{1,64}+&(?:p|pa|k)=([^\s&'\"]{4,64}+)"),
     ("wifi:", r"wifi:(?:[a-z]:[^;\n]{0,64}+;){0,4}p:((?:\\;|[^;\n]){1,128}+);"),  # a QR code
     ("auth", rf"auth ?=? ?\( ?[^,()\n]{{1,100}}+, ?{_QUOTED}"),
     ("login(", rf"login\( ?['\"][^,()\n]{{1,100}}+, ?{_QUOTED}"),
@@ -43,6 +44,7 @@ _PLACES = (
 )
 _SHORTEST = 8
 _FOUR_DIGITS = re.compile(r"\d\d\d\d")
+_HOMEKIT_CODE = re.compile(r"-(?<=(?<![\w-])\d{3}-)\d\d-\d{3}(?![\w-])")
 _PEM_START = re.compile(r"-----BEGIN [A-Z0-9 ]{0,40}(?:KEY|CERTIFICATE)[A-Z ]{0,10}-----")
 _GAP = r"""(?:[\s'"#]|\\[rn])*+"""
 _PEM_LINE = re.compile(
@@ -78,6 +80,7 @@ def _by_place(text: str, folded: str) -> Iterator[Span]:
             for match in _compile(pattern).finditer(folded):
                 if not is_reference(text[slice(*match.span(1))]):
                     yield match.span(1)
+    yield from ((match.start() - 3, match.end()) for match in _HOMEKIT_CODE.finditer(text))
     if " " in text:
         yield from commands.find(text, folded)
     if _FOUR_DIGITS.search(text):

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, Protocol
 
-from . import codes, keys, origin
+from . import chosen, codes, commands, keys, origin
 from .codes import Near, Surroundings
 from .keys import Kind
 from .knowledge import Knowledge
 from .mask import MASK
-from .outline import is_routine
+from .outline import is_request, is_routine
 from .plain import Scalar, simplify
 
 MAX_DEPTH = 100
@@ -42,6 +42,9 @@ class Leaves(Protocol):
     def name(self, name: str, kind: Kind) -> str:
         """Redact a mapping's key."""
 
+    def spare(self, name: str) -> None:
+        """Note a key or a name."""
+
     def is_secret(self, value: object, key: str | None) -> bool:
         """Tell whether a value came in through `!secret`."""
 
@@ -70,12 +73,16 @@ class Walk:
         if plain is None or isinstance(plain, str | int | float):
             if held is not Kind.PLAIN and plain not in NO_VALUE:
                 kind = _kind_beside(key, kind, held)
+            if key and isinstance(plain, str) and chosen.is_naming(key):
+                self._leaves.spare(plain)
             return self._leaves.scalar(plain, self._in_context(plain, key, kind))
         if refusal := self._enter(value, key, plain):
             return refusal
         copied: object
         if isinstance(plain, Mapping):
             copied = self._mapping(plain, key, kind, held)
+        elif kind is Kind.COMMAND and commands.types_code(plain):
+            copied = [self._leaves.masked() for _ in plain]
         else:
             copied = [self.copy(item, key, kind, held) for item in plain]
         del self._path[id(value)]
@@ -116,6 +123,7 @@ class Walk:
             else:
                 value = self.copy(item, name, kind, held)
             as_key = self._in_context(name, None, Kind.PLAIN) if name.isdigit() else Kind.PLAIN
+            self._leaves.spare(name)
             shown = self._leaves.name(name, as_key)
             while shown in copied:
                 shown = f"{shown} ({len(copied) + 1})"
@@ -143,13 +151,16 @@ class Walk:
             is_reading = type(value) is int and value < 100_000 and self._is_in_attributes()
             is_harmless = near is Near.SIGNAL or (near is Near.NOTHING and is_reading)
             return Kind.NO_CODE if is_harmless else kind
-        if kind is not Kind.PLAIN or not _may_hold_code(value):
+        is_button = kind is Kind.COMMAND and not commands.may_take_arguments(str(value))
+        if not (kind is Kind.PLAIN or is_button) or not _may_hold_code(value):
             return kind
         if codes.is_quantity(key := key or ""):
             return kind
         near = self._near()
-        is_code = near is Near.LOCK or (near is Near.NOTHING and codes.is_named_code(key))
-        return Kind.NEAR_LOCK if is_code else kind
+        is_code = near is Near.LOCK or (near is not Near.SIGNAL and codes.is_named_code(key))
+        if is_code:
+            return Kind.NEAR_LOCK
+        return Kind.WRITTEN if near is Near.WRITTEN else kind
 
     def _is_in_attributes(self) -> bool:
         return any(key == "attributes" for key, _ in self._path.values())
@@ -188,10 +199,12 @@ def _may_hold_code(value: Scalar) -> bool:
 
 def _surroundings(key: str | None, mapping: Mapping[Any, Any]) -> Surroundings:
     items = list(mapping.items())
-    if is_routine({str(name) for name, _ in items}):
+    names = {str(name) for name, _ in items}
+    if is_routine(names):
         return Surroundings.of(" ".join([key or "", *strings_in(mapping)]).lower(), is_routine=True)
     own = (f"{name} {value}" for name, value in items if isinstance(value, str | int | float))
-    return Surroundings.of(" ".join([key or "", *own, *strings_in(mapping.get("target"))]).lower())
+    words = " ".join([key or "", *own, *strings_in(mapping.get("target"))]).lower()
+    return Surroundings.of(words, is_request=is_request(names))
 
 
 def _has_network(mapping: Mapping[Any, Any]) -> bool:

@@ -18,9 +18,9 @@ async def keeper(hass, config_dir):
 
 @pytest.fixture
 def knows(keeper):
-    """Tell whether a value is masked in text that gives no other hint."""
+    """Tell whether a value is masked as a path, where its look gives no hint."""
 
     async def knows(value, **options):
-        return (await keeper.async_redactor(**options)).text(f"saw {value}") == f"saw {MASK}"
+        return (await keeper.async_redactor(**options)).text(f"saw /{value}") == f"saw /{MASK}"
 
     return knows

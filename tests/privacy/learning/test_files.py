@@ -101,7 +101,8 @@ automation:
       - action: demo.open
         data:
           note: !secret gate
-          ordinary: [8123, 300, 1234, home]
+          ordinary: [8123, 300, home]
+          level: 1234
 """,
     )
     calls = async_mock_service(hass, "demo", "open")
@@ -113,7 +114,7 @@ automation:
     redactor = await keeper.async_redactor(check_files=True)
     (run,) = await async_list_traces(hass, "automation", "automation.porch")
     trace = redactor.data(await async_get_trace(hass, "automation.porch", run["run_id"]))
-    expected = {"note": MASK, "ordinary": [8123, 300, 1234, "home"]}
+    expected = {"note": MASK, "ordinary": [8123, 300, "home"], "level": 1234}
     assert trace["config"]["actions"][0]["data"] == expected
     assert trace["trace"]["action/0"][0]["result"]["params"]["service_data"] == expected
     assert json.dumps(trace).count('"note"') == json.dumps(trace).count(f'"note": "{MASK}"')

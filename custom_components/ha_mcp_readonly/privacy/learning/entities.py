@@ -75,7 +75,10 @@ class EntitySecrets:
         registry = er.async_get(self._hass)
         if not self._has_read_all:
             self._memory.knowledge.password_mode = {}
-            self._changed.update(filter(_is_watched, self._hass.states.async_entity_ids()))
+            async for state in paced(self._hass.states.async_all()):
+                self._ids.add_state(state)
+                if _is_watched(state.entity_id):
+                    self._changed.add(state.entity_id)
             async for entry in paced(list(registry.entities.values())):
                 self._ids.add_entity(entry)
                 if _is_of_note(entry):
@@ -94,6 +97,8 @@ class EntitySecrets:
     def _read(self, entity_id: str, entry: er.RegistryEntry | None) -> Iterator[Secret]:
         state = self._hass.states.get(entity_id)
         value = state.state if state else ""
+        if state:
+            self._ids.add_state(state)
         if entry:
             self._ids.add_entity(entry)
             yield from secrets_in(entry.options, self._ids.has)
@@ -138,7 +143,7 @@ class EntitySecrets:
 
 @callback
 def _may_change_a_secret(data: EventStateChangedData) -> bool:
-    return _is_watched(data["entity_id"])
+    return data["old_state"] is None or _is_watched(data["entity_id"])
 
 
 def _is_watched(entity_id: str) -> bool:

@@ -1,6 +1,7 @@
 """Credentials in files: every secrets file, `!env_var` values and inline passwords."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -15,13 +16,16 @@ from ..generated import IsId
 from ..keys import Kind
 from ..memory import Secret, details_in, pieces_of
 from ..origin import SECRET_FILE_NAMES
-from ..strength import Strength, strength_of
 from . import parsing
 from .parsing import Use
 from .scan import Scan, scan
 
 #: Bounds the search for other programs' files. What Home Assistant loads is read without limit.
 MAX_ENTRIES = 10_000
+
+_PLAIN_WORDS = re.compile(
+    r"(?=.{4,64}\Z)[^\W\d_]++(?:[ '-][^\W_]++)*+|(?=\w{4,7}\Z)\d*+[^\W\d_]\w*+"
+)
 
 type _Stamp = tuple[int, int, int] | None
 
@@ -35,6 +39,7 @@ class FileSecrets:
     lock_numbers: frozenset[str]
     ids: frozenset[str]
     words: frozenset[str]
+    names: frozenset[str]
     unreadable: tuple[str, ...]
 
 
@@ -48,7 +53,9 @@ class SecretFiles:
         self._walker = Walker(_is_searched, most_entries=MAX_ENTRIES)
         # A call that was cancelled leaves its thread running.
         self._lock = Lock()
+        self._walked: Iterable[str] = ()
         self._listed: list[str] = []
+        self._secrets_files: list[str] = []
         self._reached = Reached()
         self._texts: dict[str, str] = {}
         self._scans: dict[str, tuple[_Stamp, Scan]] = {}
@@ -58,7 +65,10 @@ class SecretFiles:
         """Return the same object as last time if nothing changed. Blocks."""
         with self._lock:
             files = self._walker.walk(self._root).files
-            listed = [path for path in files if _is_yaml(path) and not is_hidden(path)]
+            listed = self._listed
+            if files != self._walked:
+                listed = [path for path in files if _is_yaml(path) and not is_hidden(path)]
+                self._secrets_files = list(filter(_is_secrets_file, listed))
             found = self._found
             if (
                 found is None
@@ -70,6 +80,7 @@ class SecretFiles:
             ):
                 self._listed = listed
                 found = self._found = self._read_all()
+            self._walked = files
             return found
 
     def _read_all(self) -> FileSecrets:
@@ -97,6 +108,7 @@ class SecretFiles:
             frozenset().union(*(each.lock_numbers for each in scans)),
             frozenset().union(*(each.ids for each in scans)),
             frozenset().union(*(each.words for each in scans)),
+            frozenset().union(*(each.names for each in scans)),
             tuple(dict.fromkeys(named)),
         )
 
@@ -104,7 +116,7 @@ class SecretFiles:
         """Read the secrets files, which are few, and are compared by content on every check."""
         texts: dict[str, str] = {}
         loaded = {str(Path(self._root, SECRET_FILE_NAMES[0])), *self._reached.secrets_files}
-        waiting = [*loaded, *filter(_is_secrets_file, self._listed)]
+        waiting = [*loaded, *self._secrets_files]
         while waiting:
             if (path := waiting.pop()) in texts:
                 continue
@@ -127,11 +139,14 @@ class SecretFiles:
                 yield Secret(value, parsing.is_credential(name, value))
                 yield from details_in(value, keys.kind_of(name))
                 yield from pieces_of(value, self._is_id)
+                yield from _as_word(value, keys.kind_of(name))
         # A blueprint passes an input on under keys of its own.
         passed_on: defaultdict[str | None, set[str | None]] = defaultdict(set)
         for name, key in (pair for each in scans for pair in each.inputs):
             passed_on[name].add(key)
         for each in scans:
+            for network in each.networks:
+                yield from details_in(network, Kind.NETWORK)
             for name, value in each.inline:
                 yield from _under_keys(value, passed_on[name])
             for name, value in each.given:
@@ -184,6 +199,13 @@ def _under_keys(credential: str, names: Iterable[str | None]) -> Iterator[Secret
         yield from _as_used(Use(name, "password", is_variable=False, in_run=True), credential)
 
 
+def _as_word(value: str, kind: Kind) -> Iterator[Secret]:
+    """A copy of plain words, as in a state or a log, no longer tells where it came from."""
+    is_detail = kind in (Kind.NETWORK, Kind.STREET)
+    if _PLAIN_WORDS.fullmatch(value) and not is_detail:
+        yield Secret(value, credential=False, is_guess=True)
+
+
 def _as_used(use: Use, value: str) -> Iterator[Secret]:
     """Tie a value to the key that it is used under, if nothing else would tell it from others."""
     kind = keys.kind_of(use.key or "")
@@ -196,9 +218,6 @@ def _as_used(use: Use, value: str) -> Iterator[Secret]:
     is_tied = len(value) >= 4 and (is_number or credential or use.is_variable)
     yield Secret(value, credential, use.key if is_tied else None)
     yield from details_in(value, kind)
-    # The recorder's copy of a word, as in an attribute, no longer tells where it came from.
-    if value.isalpha() and strength_of(value, credential=True) is Strength.WORD:
-        is_detail = kind in (Kind.NETWORK, Kind.STREET)
-        yield from () if is_detail else [Secret(value, credential=False, is_guess=True)]
+    yield from _as_word(value, kind)
     if use.in_run and len(value) >= 2 and not keys.is_entity_id(value):
         yield Secret(value, credential, use.key, in_runs=True)

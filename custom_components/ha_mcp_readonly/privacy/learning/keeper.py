@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable, Hashable, Iterable
-from contextlib import suppress
 from urllib.parse import urlsplit
 
 from homeassistant.auth.models import User
@@ -19,8 +18,7 @@ from ...base.runtime import Runtime
 from ...base.wording import some
 from ...ha.capability import CapabilityError
 from ...ha.credentials import STORES, Store, check_stamps
-from .. import codes
-from ..mask import MASK, Detail, mask_spans
+from ..mask import MASK, Detail
 from ..memory import Memory, Secret, secrets_in
 from ..redactor import Redactor
 from .entities import EntitySecrets
@@ -42,6 +40,7 @@ class SecretKeeper:
         self._memory = Memory()
         self._ids = Ids(hass)
         self._memory.knowledge.is_id = self._ids.has
+        self._memory.knowledge.names = self._ids.names
         self._entities = EntitySecrets(hass, self._memory, self._ids)
         self._runs = RunSecrets(hass, MESSAGE_WRITERS)
         self._copies = CopiedSecrets(hass)
@@ -73,6 +72,7 @@ class SecretKeeper:
             or self._changed_entries
             or self._changed_devices
             or self._entities.is_stale
+            or self._copies.is_stale
             or self._memory.has_new_phrases
             or self._reloads != self._reloads_seen
             or self._take_marks(await self._hass.auth.async_get_users()) != self._marks
@@ -95,8 +95,7 @@ class SecretKeeper:
         if self._failures:
             return _withheld("a source of credentials")
         used = (value for values in self._memory.knowledge.in_runs.values() for value in values)
-        redact = redactor.also_masking(masks | dict.fromkeys(used, MASK)).text
-        return lambda text: redact(mask_spans(text, codes.in_note(text, "")))
+        return redactor.also_masking(masks | dict.fromkeys(used, MASK)).message
 
     async def _async_catch_up(self, check_files: bool) -> None:
         """Learn what is new. A call may be cancelled here, so marks are set after each step."""
@@ -111,8 +110,9 @@ class SecretKeeper:
             self._read_entry(entry_id)
         await self._ids.async_add_devices(devices := list(self._changed_devices))
         self._changed_devices.difference_update(devices)
-        if check_files:
-            await self._async_read_copies()
+        if self._copies.is_stale:
+            masks = await self._copies.async_masks(Redactor(self._memory.knowledge))
+            await self._async_hold("runs", (Secret(each, is_guess=True) for each in masks))
         if self._memory.knowledge.is_partial != bool(self._failures):
             self._memory.knowledge.is_partial = bool(self._failures)
             self._memory.changed()
@@ -133,6 +133,7 @@ class SecretKeeper:
             async_dispatcher_connect(hass, SIGNAL_CONFIG_ENTRY_CHANGED, self._on_entry_change),
             hass.bus.async_listen(dr.EVENT_DEVICE_REGISTRY_UPDATED, self._on_device_change),
             *self._entities.listen(),
+            self._copies.listen(),
         ):
             self._runtime.entry.async_on_unload(unsubscribe)
 
@@ -150,6 +151,7 @@ class SecretKeeper:
         if found is not self._from_files:
             self._memory.knowledge.secret_files = found.secret_files
             self._ids.in_files = found.ids
+            self._ids.names.update(found.names)
             self._entities.note_lock_numbers(found.lock_numbers)
             await self._async_hold(_FILES, found.secrets)
             self._from_files = found
@@ -157,12 +159,6 @@ class SecretKeeper:
             if found.unreadable:
                 self._failures[_FILES] = f"Could not read {some(found.unreadable)}."
         self._reloads_seen = reloads
-
-    async def _async_read_copies(self) -> None:
-        # Traces that cannot be read teach as little as those that are no longer kept.
-        with suppress(CapabilityError):
-            masks = await self._copies.async_masks(Redactor(self._memory.knowledge))
-            await self._async_hold("runs", (Secret(each, is_guess=True) for each in masks))
 
     def _read_entry(self, entry_id: str) -> None:
         entry = self._hass.config_entries.async_get_entry(entry_id)
@@ -173,6 +169,7 @@ class SecretKeeper:
         )
         secrets = frozenset(secrets_in(held, self._ids.is_registered))
         self._memory.hold(("entry", entry_id), secrets)
+        self._ids.add_names(entry and entry.domain)
         self._changed_entries.discard(entry_id)
 
     def _take_marks(self, users: list[User]) -> list[Hashable]:

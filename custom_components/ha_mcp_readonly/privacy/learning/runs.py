@@ -2,11 +2,14 @@
 
 import asyncio
 from collections import defaultdict
+from collections.abc import Mapping
 from typing import Any
 
-from homeassistant.core import HomeAssistant
+from homeassistant.const import EVENT_CALL_SERVICE
+from homeassistant.core import CALLBACK_TYPE, Event, HomeAssistant, callback
 
 from ...base.pacing import paced
+from ...ha.capability import CapabilityError
 from ...ha.traces import StoredTrace, async_trace_store
 from ..mask import MASK
 from ..redactor import Redactor
@@ -69,6 +72,32 @@ class CopiedSecrets(RunSecrets):
 
     def __init__(self, hass: HomeAssistant) -> None:
         super().__init__(hass, _COPIERS)
+        self._calls, self._calls_read = 1, 0
+
+    @property
+    def is_stale(self) -> bool:
+        """Whether something may have been written since the runs were last read."""
+        return self._calls != self._calls_read
+
+    @callback
+    def listen(self) -> CALLBACK_TYPE:
+        """Start noting when something is written."""
+        return self._hass.bus.async_listen(EVENT_CALL_SERVICE, self._on_call, _is_copier)
+
+    async def async_masks(self, redactor: Redactor) -> dict[str, str]:
+        """Return each credential that a run wrote, with its mask."""
+        calls = self._calls
+        try:
+            masks = await super().async_masks(redactor)
+        except CapabilityError:
+            # Traces that cannot be read teach as little as those that are no longer kept.
+            masks = self._masks
+        self._calls_read = calls
+        return masks
+
+    @callback
+    def _on_call(self, _event: Event) -> None:
+        self._calls += 1
 
     def _masked(self, redactor: Redactor, run: list[dict[str, Any]]) -> dict[str, str]:
         steps = (step for each in run for path in each["trace"].values() for step in path)
@@ -76,7 +105,7 @@ class CopiedSecrets(RunSecrets):
         written = "\n".join(
             text
             for call in calls
-            if f"{call.get('domain')}.{call.get('service')}".endswith(_COPIERS)
+            if _is_copier(call)
             for text in strings_in(call.get("service_data"), with_keys=False)
         )
         masks = redactor.masked_in_run(run) if written else {}
@@ -85,3 +114,8 @@ class CopiedSecrets(RunSecrets):
             for value, mask in masks.items()
             if mask == MASK and len(value) >= _SHORTEST_COPY and value in written
         }
+
+
+@callback
+def _is_copier(call: Mapping[str, Any]) -> bool:
+    return f"{call.get('domain')}.{call.get('service')}".endswith(_COPIERS)

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from .. import config_text, generated, keys
+from .. import chosen, config_text, generated, keys, personal
 from ..codes import Near
 from ..config_lines import read_lines
 from ..keys import Kind
+from ..mask import Detail
 from ..outline import Outline, outline
 from . import blueprints, parsing
 from .parsing import Use
@@ -29,8 +30,12 @@ class Scan:
     lock_numbers: set[str] = field(default_factory=set)
     """The number helpers that are used beside a lock."""
     ids: set[str] = field(default_factory=set)
+    networks: set[str] = field(default_factory=set)
+    """The names of Wi-Fi networks, which a message may give with nothing to tell them by."""
     words: set[str] = field(default_factory=set)
     """What it uses openly, as in a topic."""
+    names: set[str] = field(default_factory=set)
+    """Its keys and names that look like chosen passwords, in lower case."""
 
 
 def scan(text: str) -> Scan:
@@ -43,12 +48,17 @@ def scan(text: str) -> Scan:
         if "!" in written:
             in_run = block.routine is not None and not line.is_comment
             found.uses.update(parsing.uses(written, key, in_run=in_run))
+        if "ssid" in written or "WIFI:" in written:
+            details = personal.find(written)
+            found.networks.update(written[a:b] for a, b, sort in details if sort is Detail.NETWORK)
         if "number." in written and block.near is Near.LOCK:
             found.lock_numbers.update(_NUMBER_HELPER.findall(written))
         if len(line.value) >= 20 and keys.holds_id(keys.kind_of(key), line.value.replace(" ", "")):
             found.ids.update(generated.HEX_ID.findall(line.value))
         if _NAMING_KEY.search(key) and "!" not in written:
             found.words.update(_WORD.findall(line.value.lower()))
+        named = line.value.split() if chosen.is_naming(key) and not line.is_comment else ()
+        found.names.update(word.lower() for word in (key, *named) if chosen.looks_chosen(word))
     return found
 
 
