@@ -9,9 +9,22 @@ from ..ha.exposure import is_exposed
 from ..privacy.view import Home
 from .areas import area_words
 from .entity_index import EntityIndex, EntityInfo
-from .spelling import fold, is_slip
+from .spelling import fold, is_slip, telling_words
 
-_FILLERS = frozenset({"the", "a", "an", "in", "of", "my", "our", "all", "for", "and"})
+# What people call the things of a domain. They count only where no name has the word itself.
+_DOMAIN_CALLED = {
+    word: domain
+    for domain, words in {
+        "climate": "thermostat heating",
+        "cover": "blind blinds shutter shutters curtain curtains",
+        "light": "lamp lamps bulb bulbs",
+        "sensor": "detector meter",
+        "switch": "plug socket outlet relay",
+        "todo": "list",
+        "weather": "forecast",
+    }.items()
+    for word in words.split()
+}
 _MOST_WORDS = 12
 _SHORTEST_INFIX = 3
 
@@ -38,17 +51,19 @@ async def async_search(
 ) -> list[Hit]:
     """Return those of `entities` that the caller may see and that fit every word of the query."""
     said = fold(query).split()
-    words = ([word for word in said if word not in _FILLERS] or said)[:_MOST_WORDS]
+    words = telling_words(query)[:_MOST_WORDS]
     if not words:
         return await _ranked(
             home, [entity for entity in entities if query in entity.name], said, words
         )
     areas = area_words(home)
-    found: Collection[EntityInfo] = entities
-    for word in sorted(words, key=len, reverse=True):
-        found = _with_word(found, _forms(word), areas)
-    if hits := await _ranked(home, found, said, words):
-        return hits
+    found: Collection[EntityInfo]
+    for meant in dict.fromkeys([tuple(words), tuple(_DOMAIN_CALLED.get(w, w) for w in words)]):
+        found = entities
+        for word in sorted(meant, key=len, reverse=True):
+            found = _with_word(found, _forms(word), areas)
+        if hits := await _ranked(home, found, said, meant):
+            return hits
     found = list(entities)
     known = index.vocabulary.union(*(text.split() for text in areas.values()))
     for word in words:
@@ -94,14 +109,17 @@ def _with_word(
 async def _ranked(
     home: Home, entities: Iterable[EntityInfo], said: Sequence[str], words: Sequence[str]
 ) -> list[Hit]:
-    whole = f"|{''.join(said)}|"
+    # `the` and `my` lead up to a name, while the `A` of `Lamp A` is a part of it.
+    start = said.index(words[0]) if words and words[0] in said else 0
+    whole, bare = f"|{''.join(said)}|", f"|{''.join(said[start:])}|"
     spaced = [f" {word} " for word in words]
     ranked: list[tuple[int, int, bool, bool, int, str, EntityInfo]] = []
     async for entity in paced(entities):
         if not home.can_see(entity.entity_id):
             continue
         missed = sum(word not in entity.words for word in spaced)
-        closeness = 0 if whole in entity.whole_names else 2 if missed else 1
+        is_whole = whole in entity.whole_names or bare in entity.whole_names
+        closeness = 0 if is_whole else 2 if missed else 1
         unexposed = not is_exposed(home.hass, entity.entity_id)
         ranked.append(
             (

@@ -8,7 +8,7 @@ from homeassistant.core import valid_entity_id
 from ..base.errors import BadArgumentError, NotFoundError
 from ..base.pacing import paced
 from ..base.wording import some
-from .spelling import fold, squash, suggest
+from .spelling import fold, squash, suggest, telling_words
 
 _CANDIDATES_SHOWN = 8
 
@@ -36,17 +36,23 @@ def best_matches[T](text: str, things: Iterable[T], names: Callable[[T], Sequenc
     named = [(thing, names(thing)) for thing in things]
     if by_id := [thing for thing, its in named if its[0] == text]:
         return by_id
-    if not (wanted := squash(text)):
+    if not squash(text):
         return [thing for thing, its in named if text in its]
     folded = [(thing, [f" {fold(name)}" for name in its]) for thing, its in named]
-    if whole := [thing for thing, its in folded if any(n.replace(" ", "") == wanted for n in its)]:
-        return whole
-    words = [f" {word}" if word.isascii() else word for word in fold(text).split()]
-    return [
-        thing
-        for thing, its in folded
-        if any(all(word in name for word in words) for name in its[1:] or its)
-    ]
+    said, telling = fold(text).split(), telling_words(text)
+    # The `A` of `Room A` counts, and the `the` of `the kitchen` does not.
+    for words in (said, telling) if telling != said else (said,):
+        wanted = "".join(words)
+        starts = [f" {word}" if word.isascii() else word for word in words]
+        if found := [
+            thing for thing, its in folded if any(name.replace(" ", "") == wanted for name in its)
+        ] or [
+            thing
+            for thing, its in folded
+            if any(all(start in name for start in starts) for name in its[1:] or its)
+        ]:
+            return found
+    return []
 
 
 def resolve[T](

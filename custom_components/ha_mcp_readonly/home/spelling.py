@@ -13,6 +13,8 @@ _SHORTEST_SLIP = 4
 _ALIKE = 0.72
 _ALIKE_WITH_WORDS_LOST = 0.82
 _SAME_WORD = 0.6
+_FILLERS = frozenset({"the", "a", "an", "in", "of", "my", "our", "all", "for", "and"})
+_POSSESSIVE = re.compile(r"['’]s\b")
 
 # Letters that Unicode does not split into a base and a mark.
 _PLAIN_LETTERS = str.maketrans(
@@ -44,6 +46,12 @@ def fold(text: str) -> str:
 def squash(text: str) -> str:
     """Fold text and run its words together."""
     return fold(text).replace(" ", "")
+
+
+def telling_words(text: str) -> list[str]:
+    """Fold text into its words, less articles and the like unless they are all there is."""
+    said = fold(_POSSESSIVE.sub("", text)).split()
+    return [word for word in said if word not in _FILLERS] or said
 
 
 def suggest(text: str, names: Iterable[str]) -> list[str]:

@@ -45,3 +45,41 @@ async def test_a_reason_that_cannot_be_read_is_not_made_up(stage, hass, monkeypa
     )
 
     assert "_validation_error" in await stage.ask.error("diagnose_automation", automation="porch")
+
+
+async def test_what_a_run_changed_later_is_not_the_cause_of_what_it_changed_before(stage, hass):
+    hass.states.async_set("light.hall", "off")
+    steps = [
+        {"service": "light.turn_on", "data": {"entity_id": [light]}}
+        for light in ("light.porch", "light.hall")
+    ]
+    lit = {"name": "Lit", "state": "{{ is_state('light.porch', 'on') }}"}
+    await stage.load(
+        porch(do=[{"action": "script.both"}]),
+        script={"both": {"sequence": steps}},
+        template=[{"binary_sensor": [lit]}],
+    )
+    await stage.set("21:04", "binary_sensor.motion", "on")
+    await stage.until("21:05")
+
+    script, follower = [
+        (await stage.ask("diagnose_entity", entity_id=each)).splitlines()[0]
+        for each in ("script.both", "binary_sensor.lit")
+    ]
+
+    assert "caused by automation.porch_light" in script
+    assert "light.hall" not in script + follower
+    assert "caused by light.porch becoming on" in follower
+    assert "light.turn_on on light.hall" in await stage.diagnose("script.both")
+
+
+async def test_triggers_for_a_start_and_an_end_are_no_hovering(stage):
+    limit = {"trigger": "numeric_state", "entity_id": "sensor.temp"}
+    await stage.load(porch() | {"triggers": [limit | {"above": 20}, COLD]})
+    for clock, state in (("21:04", "5"), ("21:06", "25"), ("21:08", "5")):
+        await stage.set(clock, "sensor.temp", state)
+
+    answer = await stage.diagnose()
+
+    assert answer.startswith("Porch light ran at 21:08:00")
+    assert "keeps crossing" not in answer

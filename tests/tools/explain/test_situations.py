@@ -170,7 +170,7 @@ SITUATIONS = {
         "target unavailable",
         porch(),
         [("21:01", "light.porch", "unavailable"), *MOVES],
-        "light.turn_on could not reach light.porch, which was unavailable.",
+        "light.turn_on could not reach light.porch, which was unavailable, and is now: its",
     ),
     "undone": Situation(
         "undone",

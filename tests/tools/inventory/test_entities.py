@@ -49,7 +49,7 @@ async def test_an_ambiguous_name_gets_the_candidates(build, ask):
     build.entity("light.a", "Ceiling", area_id=build.area("Hall"))
     build.entity("light.b", "Ceiling", area_id=build.area("Den"))
     assert "light.a (Ceiling, Hall), light.b (Ceiling, Den)" in await ask.error(
-        "get_entity_state", entity_id="ceiling"
+        "diagnose_entity", entity_id="ceiling"
     )
     assert (await ask("get_entity_state", entity_id="den ceiling")).startswith("## light.b")
 

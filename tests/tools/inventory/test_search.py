@@ -59,7 +59,7 @@ async def test_a_query_finds_what_it_means(ids, query, found):
 @pytest.mark.usefixtures("names")
 async def test_lines_are_short_and_say_how_they_matched(ask):
     assert await ask("search_entities", query="shed warmth") == (
-        "## No area\nsensor.t7 | T7 | on | alias=Shed warmth\n1 of 1 shown."
+        "sensor.t7 is on.\n## No area\nsensor.t7 | T7 | on | alias=Shed warmth\n1 of 1 shown."
     )
     assert "light.l2 | 书房台灯 | on" in await ask("search_entities", query="台灯")
     assert "these are close" in await ask("search_entities", query="gargae")
@@ -123,6 +123,7 @@ async def test_a_listing_counts_what_it_leaves_out_and_widens_when_empty(build, 
     build.entity("sensor.rssi", "RSSI", area_id=kitchen, entity_category=EntityCategory.DIAGNOSTIC)
     build.entity("light.old", "Old", area_id=kitchen, disabled_by=er.RegistryEntryDisabler.USER)
     assert (await ask("search_entities", area="Kitchen")).splitlines() == [
+        "light.ceiling is on.",
         "## Kitchen (Ground)",
         "light.ceiling | Ceiling | on | brightness=71%",
         "1 of 1 shown.",

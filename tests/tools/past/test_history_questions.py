@@ -136,7 +136,7 @@ async def test_tables_rankings_and_pictures(summer, hass, ask):
     days = await ask("get_history", entity_id="switch.boiler, sensor.attic", period="day", **WEEK)
     lights = await ask.json("get_history", domain="light", limit=1, offset=1, **DAY)
     zone = await ask.json("get_history", entity_id="zone.home", **DAY)
-    never = await ask("get_history", domain="light", when=OUT.replace("not_home", "away"), **DAY)
+    never = await ask("get_history", domain="light", when=OUT.replace("not_home", "abroad"), **DAY)
 
     assert "\n2025-07-01 Tue | 3h 30m, 2 | 22.5, 20, 30\n" in days
     assert "/history?entity_id=switch.boiler,sensor.attic&start_date=2025-06-29T22:00Z&" in days
@@ -145,6 +145,12 @@ async def test_tables_rankings_and_pictures(summer, hass, ask):
     assert lights["notes"] == ["Not listed: 1 only off."]
     steps = [each["value"] for each in zone["entities"][0]["series"]["items"]]
     assert steps == [1, *(n % 3 for n in range(40))]
+    assert await ask("get_history", domain="light", when=OUT, **DAY) == await ask(
+        "get_history",
+        domain="light",
+        when="{condition: state, entity_id: Anna, state: away}",
+        **DAY,
+    )
     assert never.startswith("The condition never held: person.anna was home, person.anna was not_")
     for arguments in ({}, {"period": "hour"}, {"period": "weekday", "when": OUT}):
         names = ["switch.boiler", "sensor.attic", "sensor.meter"]

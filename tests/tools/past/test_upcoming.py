@@ -89,7 +89,9 @@ async def test_events_and_items_come_in_local_time_without_an_action(hass, ask):
     await add(hass, "todo.shopping", shopping)
     actions = async_capture_events(hass, EVENT_CALL_SERVICE)
 
-    assert (await ask("get_upcoming", **WEEK)).splitlines()[1:] == [
+    summary, _window, *lines = (await ask("get_upcoming", **WEEK)).splitlines()
+    assert "calendar.family: next, " in summary
+    assert lines == [
         "## calendar.family (family)",
         "2031-07-02 | Bins | all day",
         "2031-07-03T10:00:00+02:00 | Dentist | end=2031-07-03T11:00:00+02:00"

@@ -402,7 +402,7 @@ async def test_what_never_ends_is_ended_and_bad_input_is_named(home, ask):
         ({}, "Send steps"),
         ({"steps": "- delay: 1\n- delayy: 3"}, "step 2"),
         ({"steps": "- set: {light.hal: on}"}, "light.hall"),
-        ({"steps": "- set: [1]"}, "not an entity id"),
+        ({"steps": "- set: [1]"}, "not an entity with"),
         ({"steps": "a: ["}, "steps:"),
         ({"duration": "soon"}, "duration:"),
         ({"duration": "99d"}, "31 days"),

@@ -401,7 +401,7 @@ async def test_an_echo_does_not_tell_whether_a_guess_is_a_secret(config_dir, ask
     wrong = await ask("validate_config", yaml=draft % {"rest": 82914})
 
     assert right.replace("482913", "482914") == wrong
-    assert wrong.count("482914") == 4
+    assert wrong.count("482914") == 5
 
 
 async def test_a_schema_that_has_moved_is_no_refusal(ask, monkeypatch):

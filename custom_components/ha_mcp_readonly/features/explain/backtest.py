@@ -80,7 +80,7 @@ async def async_backtest(
         )
     replayer = Replayer(home, Window(uptime[0].start, read.end), is_callers=draft is not None)
     replay = await replayer.async_replay(logic, uptime, window.start)
-    notes += await _async_dead_triggers(home, replayer, logic, replay, window)
+    dead = await _async_dead_triggers(home, replayer, logic, replay, window)
     record = await async_record(home, subject.entity_id, window) if subject else None
     if subject and (edited := (await async_last_edit(home, subject.entity_id, window.start)).found):
         notes.append(f"It was edited at {moment(edited)}: real runs before that had other rules.")
@@ -100,6 +100,8 @@ async def async_backtest(
         counts = totals(results)
         begins = window.start if window != asked else None
         verdict, coverage = _tally(name, counts, replay, begins), replay.coverage
+        leading = 0 if replay.attempts else 1
+        verdict = " ".join([verdict, *dead[:leading]])
         if ran and ran.rehearsal.failures:
             verdict += f" Its actions would have failed {times(ran.rehearsal.failures)}."
         differing = []
@@ -113,7 +115,7 @@ async def async_backtest(
         return Backtest(
             verdict=(purged | coverage).verdict(sentence(verdict)),
             would_run=counts[Result.RUNS],
-            notes=[*notes, *_limits(home, logic, replay, record)],
+            notes=[*dead[leading:], *notes, *_limits(home, logic, replay, record)],
             window=window,
             actions=ran.rehearsal.doings if ran else None,
             differences=_latest(differing, page[0]),

@@ -1,6 +1,6 @@
 """The chain behind a change, followed through contexts: action, script, automation, user."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
@@ -13,10 +13,13 @@ from ...home.history.contexts import ContextRow, RowKind, async_context_rows, as
 from ...home.history.runs import async_unrecorded
 from ...home.traces import async_runs
 from ...privacy.view import Home
+from ..references.index import async_reference_index
+from ..references.inputs import input_references
 
 _MOST_CONTEXTS = 12
 _SOON_AFTER = timedelta(seconds=1)
 _CONTROLLERS = ("climate.", "humidifier.", "water_heater.")
+_RUNNABLES = ("automation.", "script.")
 UNKNOWN = "unknown"
 
 
@@ -92,7 +95,8 @@ async def _async_follow(home: Home, entity_id: str, at: datetime, context: Conte
             entity_id = cause.name
         elif trigger:
             chain.links.append(Link(None, "trigger", trigger))
-        links = [_link(each, context_id) for each in _causes(rows, entity_id)]
+        inputs = await _async_inputs(home, entity_id, rows)
+        links = [_link(each, context_id) for each in _causes(rows, entity_id, inputs)]
         chain.links += links
         parent_id = next((each.parent_id for each in rows if each.parent_id), parent_id)
         user_id = next((each.user_id for each in rows if each.user_id), user_id)
@@ -164,13 +168,31 @@ def _triggering(rows: Sequence[ContextRow], trigger: str) -> ContextRow | None:
     return next((each for each in named if each.name in words or each.name == trigger), None)
 
 
-def _causes(rows: Sequence[ContextRow], entity_id: str) -> Iterator[ContextRow]:
+async def _async_inputs(
+    home: Home, entity_id: str, rows: Sequence[ContextRow]
+) -> Collection[str] | None:
+    """Return what an entity is worked out from, if several actions leave open what it followed."""
+    if entity_id.startswith(_RUNNABLES):
+        return ()
+    if sum(each.kind is RowKind.ACTION for each in rows) < 2:
+        return None
+    return input_references(await async_reference_index(home), entity_id)
+
+
+def _causes(
+    rows: Sequence[ContextRow], entity_id: str, inputs: Collection[str] | None
+) -> Iterator[ContextRow]:
     """Yield what, within one context, led to the latest update of an entity."""
     actions = [each for each in rows if each.kind is RowKind.ACTION]
     aimed = [each for each in actions if entity_id in each.detail.split(", ")]
     action = (aimed or actions)[-1] if actions else None
-    if not aimed and (source := _followed(rows, entity_id, action)):
+    if not aimed and inputs is None and (source := _followed(rows, entity_id, action)):
         yield source
+    elif not aimed and inputs:
+        changed = [each for each in rows if each.kind is RowKind.STATE and each.name in inputs]
+        if changed:
+            yield changed[-1]
+            action = next((each for each in reversed(actions) if each.at <= changed[-1].at), None)
     if action:
         yield action
     earlier = rows[: rows.index(action)] if action else rows
@@ -196,7 +218,7 @@ def _followed(
         each
         for each in rows
         if each.kind is RowKind.STATE
-        and not each.name.startswith(("automation.", "script."))
+        and not each.name.startswith(_RUNNABLES)
         and (action is None or (each.at >= action.at and each.name in action.detail.split(", ")))
     )
     first = next(others, None)

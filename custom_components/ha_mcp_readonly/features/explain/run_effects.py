@@ -14,10 +14,13 @@ from ...base.answers.text import plain
 from ...base.coverage import Coverage, Why
 from ...base.tree import KeyPath, as_mapping
 from ...base.wording import length, listing, moment
+from ...home.entities import entity_info
 from ...home.history.states import History, async_histories
 from ...home.traces import Trace
 from ...privacy.view import Home
+from ..references.index import async_reference_index
 from ..validate.targets import async_resolved_target
+from . import outage as outages
 from .causes import async_chain
 from .model import A_WHILE, Cause, Explanation, until_now
 from .trace_steps import paths_of
@@ -64,12 +67,17 @@ def calls_in(trace: Trace) -> list[Call]:
         Call(
             step.at,
             f"{params.get('domain')}.{params.get('service')}",
-            as_mapping(params.get("target")),
+            as_mapping(params.get("target")) or _target_in(as_mapping(params.get("service_data"))),
             paths_of(trace, step),
         )
         for step in trace.steps
         if (params := as_mapping(step.result.get("params")))
     ]
+
+
+def _target_in(data: Mapping[str, Any]) -> Mapping[str, Any]:
+    """The older syntax names entities among the data."""
+    return {"entity_id": data["entity_id"]} if "entity_id" in data else {}
 
 
 async def async_effect(home: Home, trace: Trace) -> Explanation:
@@ -95,12 +103,13 @@ async def async_effect(home: Home, trace: Trace) -> Explanation:
         state = history.state_at(call.at)
         if history.covers(call.at) and (state is None or state.state == STATE_UNAVAILABLE):
             fault = "was unavailable" if state else "did not exist"
+            remedy = f'diagnose_entity(entity_id="{entity_id}") says why.'
+            if state and (outage := await _async_outage(home, entity_id)):
+                fault, remedy = f"{fault}, and is now: {outage.why}", outage.next_step
             return Explanation(
                 Cause.TARGET_UNAVAILABLE,
                 f"{ran}, but {call.action} could not reach {entity_id}, which {fault}",
-                next_step=f'diagnose_entity(entity_id="{entity_id}") says why.'
-                if state
-                else "Correct the target.",
+                next_step=remedy if state else "Correct the target.",
                 culprits=() if state else call.paths,
             )
     for history in histories.values():
@@ -131,6 +140,13 @@ async def async_effect(home: Home, trace: Trace) -> Explanation:
     unread = Coverage.of(each.coverage for each in histories.values())
     unread = Coverage(tuple(gap for gap in unread.gaps if gap.why is Why.CAPPED))
     return Explanation(Cause.RAN, f"{ran}{later}", coverage=unread)
+
+
+async def _async_outage(home: Home, entity_id: str) -> outages.Explanation | None:
+    entity = entity_info(home, entity_id)
+    if entity is None or not home.hass.states.is_state(entity_id, STATE_UNAVAILABLE):
+        return None
+    return await outages.async_why_no_value(await async_reference_index(home), entity)
 
 
 async def _async_reaches_nothing(home: Home, call: Call) -> bool:

@@ -11,6 +11,7 @@ from homeassistant.helpers import config_validation as cv
 from homeassistant.util import dt as dt_util
 
 from ...automation.replay.past import is_masked
+from ...automation.steps import Section, top_steps
 from ...base.times import in_local_time
 from ...base.tree import as_mapping
 from ...base.wording import length, listing, moment, quoted
@@ -18,7 +19,7 @@ from ...home.history.uptime import Ending, async_uptime
 from ...home.traces import Outcome, Run, Step, Trace, async_runs, async_trace
 from ...privacy.view import Home
 from .causes import async_caller
-from .error_hints import hint_for
+from .error_hints import hint_for, inputs_without_value
 from .model import A_WHILE, SAME_RUN, Cause, Explanation, sentence, until_now
 from .run_effects import async_effect, calls_in
 from .trace_steps import paths_of, written_step
@@ -85,7 +86,12 @@ def _with_repeats(trace: Trace, runs: Sequence[Run], explanation: Explanation) -
         return explanation
     alike = [run, *(each for each in earlier if each.trigger == run.trigger)]
     is_bare_limit = fired.get("platform") == "numeric_state" and not fired.get("for")
-    if is_bare_limit and len(alike) >= _HOVERING_RUNS:
+    # Triggers for the start and the end of something have one description, and fire by turns.
+    limits = sum(
+        step.type == "numeric_state" and fired.get("entity_id") in step.entity_ids
+        for step in top_steps(trace.config, Section.TRIGGER)
+    )
+    if is_bare_limit and len(alike) >= _HOVERING_RUNS * max(limits, 1):
         how = (
             f"that makes {len(alike)} runs in {length(run.started - alike[-1].started)}, as"
             f" {fired.get('entity_id')} keeps crossing the limit and the trigger has no `for`"
@@ -315,6 +321,8 @@ async def _async_failed(home: Home, trace: Trace) -> Explanation:
     # An undefined variable renders as nothing, and only the action then complains.
     errors = [run.error or "no message", *(step.template_errors if step else ())]
     told = "; ".join(map(quoted, errors[:3]))
+    if lacking := inputs_without_value(home, errors[0]):
+        told += f". Without a value now: {listing(lacking, 'and')}"
     told += f". {hint}" if (hint := hint_for(told)) else ""
     return Explanation(
         Cause.ACTION_FAILED,

@@ -14,7 +14,7 @@ from ...base.answers.fit import clip
 from ...base.errors import BadArgumentError
 from ...base.pacing import paced
 from ...base.wording import some
-from ...home.entities import DISABLED, NOT_LOADED, state_text
+from ...home.entities import DISABLED, NOT_LOADED, entity_info, state_text
 from ...home.entity_index import EntityInfo
 from ...home.entity_view import NO_VALUE, entity_view, entity_views
 from ...home.possible_states import possible_states
@@ -78,6 +78,18 @@ class StateFilter:
                 return kept
         notes.append(_described(now))
         return []
+
+    async def async_meant(self, entity: EntityInfo) -> str:
+        """Return the one state of an entity that the word stands for, or else the word itself."""
+        possible = possible_states(self._home, entity.entity_id)
+        if entity.domain in _LOCATED:
+            possible = ("home", "not_home")
+        if possible is None or self._wanted in possible:
+            return self._wanted
+        await self._async_learn_words([entity])
+        worded = self._worded_states(entity)
+        meant = [state for state in possible if state in worded or _spelt(state) == self._word]
+        return meant[0] if len(meant) == 1 else self._wanted
 
     def _has_number(self, entity: EntityInfo, sign: str, bound: float) -> bool:
         if (view := entity_view(self._home, entity.entity_id)) is None:
@@ -163,6 +175,14 @@ class StateFilter:
                 if own is None or not worded.isdisjoint(own):
                     return True
         return False
+
+
+async def async_state_called(home: Home, entity_id: str, word: str) -> str:
+    """Read a state as the UI words it: a door that is `open` is on."""
+    entity = entity_info(home, entity_id)
+    if entity is None or not word[:1].isalpha():
+        return word
+    return await StateFilter(home, word).async_meant(entity)
 
 
 @lru_cache(maxsize=8_192)

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from homeassistant.const import Platform
-from homeassistant.core import valid_entity_id
 from homeassistant.util import slugify
 
 from ...base.errors import BadArgumentError
@@ -100,14 +99,14 @@ def _readings(argument: str, node: Any) -> dict[str, Reading]:
             whole = value if isinstance(value, Mapping) else {"state": value}
             state, attributes = whole.get("state"), whole.get("attributes", {})
             is_sound = (
-                valid_entity_id(entity_id := str(key).strip().lower())
+                bool(entity_id := str(key).strip().lower())
                 and isinstance(attributes, Mapping)
                 and not isinstance(state, list | Mapping)
                 and (state is not None or len(whole) > ("state" in whole))
             )
             if not is_sound:
                 raise BadArgumentError(
-                    f"{argument}: {str(key)[:80]!r} is not an entity id with a state. "
+                    f"{argument}: {str(key)[:80]!r} is not an entity with a state. "
                     f"Send it as in {_STATES_EXAMPLE}."
                 )
             # As in a scene, attributes may stand beside the state.

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
 from typing import Any
@@ -30,7 +30,9 @@ _RESULT_CHARACTERS = 9_000
 class Rendering:
     """What one template came to."""
 
-    title: Title[str]
+    title: JsonOnly[str]
+    heading: Title[str | None] = None
+    """Only one of several needs one."""
     result: str | None = None
     type: str | None = None
     value: JsonOnly[Any] = None
@@ -54,10 +56,11 @@ async def async_renderings(
     past = await async_render_at(home, templates, variables, at) if at else None
     outcomes = past.outcomes if past else await async_render(home, templates, variables)
     longest = _RESULT_CHARACTERS // len(templates)
-    return [
+    renderings = [
         await _async_rendering(home, f"Template {number}", source, outcome, longest, past)
         for number, (source, outcome) in enumerate(zip(templates, outcomes, strict=True), 1)
     ]
+    return [replace(one, heading=one.title) for one in renderings] if templates[1:] else renderings
 
 
 async def _async_rendering(

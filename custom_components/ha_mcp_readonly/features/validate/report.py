@@ -7,7 +7,7 @@ from enum import StrEnum
 from itertools import takewhile
 
 from ...base.answers.fit import clip
-from ...base.answers.records import Bare, Group, JsonOnly, Page
+from ...base.answers.records import Bare, Echo, Group, JsonOnly, Page, Suffix
 from ...base.problem import Problem, Severity
 from ...base.tree import KeyPath, Place, format_path, place_at
 from ...base.wording import counted, some
@@ -16,6 +16,7 @@ from ..references.extract import Shape
 from .pieces import Piece
 
 FAULTS_SHOWN = 60
+_LONGEST_LEAD = 200
 _NOUNS = {Shape.TEMPLATE: "template block", Shape.DASHBOARD: "dashboard or card"}
 
 
@@ -66,6 +67,7 @@ class Report:
     """The verdict first, then what it rests on."""
 
     verdict: Bare[str]
+    worst: Suffix[str | None] = None
     valid: JsonOnly[bool]
     """Whether nothing was found that would be refused or would not work."""
     checked: str | None = None
@@ -85,6 +87,7 @@ def report_of(
     page = Page(faults[:FAULTS_SHOWN], counts.total(), rest="Fix these and check again.")
     return Report(
         verdict=_verdict(counts),
+        worst=_in_brief(faults[0]) if faults and faults[0].grade is not Grade.UNCHECKED else None,
         valid=not (counts[Grade.REFUSED] or counts[Grade.BROKEN]),
         checked=_checked(pieces),
         faults=page if faults else (),
@@ -140,6 +143,12 @@ def _verdict(counts: Counter[Grade]) -> str:
     if doubts := counts[Grade.DOUBTFUL]:
         verdict += f" {counted(doubts, 'thing')} worth a look."
     return verdict
+
+
+def _in_brief(row: FaultRow) -> str:
+    text = clip(row.problem, _LONGEST_LEAD)
+    text = f"At {row.place}: {text}" if row.place else text
+    return Echo(text) if isinstance(row.problem, Echo) else text
 
 
 def _checked(pieces: Sequence[Piece]) -> str | None:

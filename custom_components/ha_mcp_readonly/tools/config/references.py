@@ -5,10 +5,11 @@ from enum import StrEnum
 
 import voluptuous as vol
 
-from ...base.answers.records import Bare, Code, Flag, Page, Title
+from ...automation.ids import is_dotted
+from ...base.answers.records import Bare, Code, Flag, JsonOnly, Page, TextOnly, Title
 from ...base.coverage import Coverage, Verdict
 from ...base.pacing import paced
-from ...base.wording import counted
+from ...base.wording import counted, some
 from ...features.references.broken import fault_of
 from ...features.references.graph import Edge, async_follow, async_impact, used, users
 from ...features.references.index import ReferenceIndex, async_reference_index
@@ -19,6 +20,8 @@ from ...privacy.view import Home
 from ..arguments import Choice, Integer, Text, paging
 from ..tool import tool
 from .replacement import Replacement, async_replacement
+
+_MOST_NAMED = 3
 
 
 class Direction(StrEnum):
@@ -56,7 +59,8 @@ class Link:
 class References:
     """The references to and from one thing."""
 
-    verdict: Bare[Verdict | None]
+    summary: TextOnly[Verdict]
+    verdict: JsonOnly[Verdict | None]
     """Set when a use may be missing from `used_by`."""
     item: Title[str]
     name: Bare[str | None]
@@ -99,7 +103,11 @@ async def find_references(
     """Follow the references to and from one thing."""
     is_narrow = depth == 1 and not replace_with
     index = await async_reference_index(home, about=item if is_narrow else None)
-    node = await async_resolve_node(index, item, widely=not replace_with)
+    # Only an entity has an entity id for a successor, though its device often has the same name.
+    is_entity = replace_with and is_dotted(replace_with) and ":" not in item
+    node = await async_resolve_node(
+        index, f"entity:{item}" if is_entity else item, widely=not replace_with
+    )
     if replace_with:
         return await async_replacement(index, node, replace_with, limit, offset)
     used_by = uses = None
@@ -116,6 +124,7 @@ async def find_references(
         notes += _outward_notes(index, node)
     coverage = _coverage(index, node, is_inward=used_by is not None or depth > 1)
     answer = References(
+        summary=_summary(coverage, name_of(index, node) or node.item, used_by, uses),
         verdict=coverage.verdict("", "References there are not listed.") or None,
         item=node.item,
         name=name_of(index, node),
@@ -125,6 +134,21 @@ async def find_references(
     if format == "mermaid":
         return _drawn(answer, used_by, uses)
     return replace(answer, used_by=used_by, uses=uses)
+
+
+def _summary(
+    coverage: Coverage, name: str, used_by: Page[Link] | None, uses: Page[Link] | None
+) -> Verdict:
+    told = []
+    for verb, page in (("is used by", used_by), ("uses", uses)):
+        if page is not None:
+            items = list(dict.fromkeys(link.item for link in page.items if link.of is None))
+            is_all = len(page.items) == page.total
+            none = "nothing" if coverage.is_whole else "nothing that was read"
+            ends = some(items, _MOST_NAMED) or none
+            told.append(f"{verb} {ends if is_all else f'others in {page.total} places'}")
+    sentence = f"{name} {'; it '.join(told)}."
+    return coverage.verdict(sentence, f"References there are not listed. {sentence}")
 
 
 def _coverage(index: ReferenceIndex, node: Node, *, is_inward: bool) -> Coverage:

@@ -9,7 +9,6 @@ from homeassistant.util import dt as dt_util
 from ...base.answers.records import Bare, Code, JsonOnly, Page
 from ...base.coverage import Verdict
 from ...config.definition import DefinitionKind
-from ...config.lookup import async_resolve_definition
 from ...features.explain.at_fault import async_pin
 from ...features.explain.automation import async_explain_automation
 from ...features.explain.model import Cause, Subject, sentence
@@ -19,7 +18,7 @@ from ...privacy.view import Home
 from ..arguments import Text
 from ..tool import tool
 from .moments import asked_time
-from .naming import with_names
+from .naming import async_resolve_runnable, with_names
 
 _MOST_FAULTS = 15
 _MOST_DOUBTS = 2
@@ -64,7 +63,7 @@ class AutomationDiagnosis:
     "Why an automation or script ran, failed or never started, even with no trace; then faults in"
     " its definition. Use this first when one misbehaves.",
     {
-        vol.Required("automation"): Text(),
+        vol.Required("automation", description="Or the thing that it should work"): Text(),
         vol.Optional("at", description="When it should have run; default: the latest"): Text(),
     },
     example={"automation": "Porch light on motion"},
@@ -74,7 +73,7 @@ async def diagnose_automation(
 ) -> AutomationDiagnosis:
     asked = asked_time(at)
     kinds = (DefinitionKind.AUTOMATION, DefinitionKind.SCRIPT)
-    definition = await async_resolve_definition(home, automation, kinds)
+    definition = await async_resolve_runnable(home, automation, kinds)
     subject = Subject.of(home, definition)
     explanation, runs = await async_explain_automation(home, subject, asked)
     explanation = await async_with_attachment(home, subject, asked, explanation)

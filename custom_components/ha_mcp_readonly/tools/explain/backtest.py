@@ -6,7 +6,6 @@ import voluptuous as vol
 
 from ...base.errors import BadArgumentError
 from ...config.definition import DefinitionKind
-from ...config.lookup import async_resolve_definition
 from ...features.explain.backtest import Backtest, Draft, async_backtest
 from ...features.explain.model import Subject
 from ...privacy.view import Home
@@ -14,6 +13,7 @@ from ..arguments import Document, Integer, Text
 from ..times import parse_window
 from ..tool import tool
 from .draft import async_read_draft, async_read_whole
+from .naming import async_resolve_runnable
 
 _DEFAULT_WINDOW = timedelta(days=7)
 _FIRINGS_SHOWN = 10
@@ -45,7 +45,7 @@ async def backtest_automation(
     window = parse_window(start, end, _DEFAULT_WINDOW)
     subject = None
     if automation:
-        definition = await async_resolve_definition(home, automation, [DefinitionKind.AUTOMATION])
+        definition = await async_resolve_runnable(home, automation, [DefinitionKind.AUTOMATION])
         subject = Subject.of(home, definition)
     if yaml:
         draft = Draft(await async_read_draft(home, yaml), await async_read_whole(home, yaml))

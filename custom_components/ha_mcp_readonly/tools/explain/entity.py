@@ -119,7 +119,11 @@ async def diagnose_entity(home: Home, *, entity_id: str, at: str | None = None) 
             lead_in = "Its template has a fault" if fault.is_certain else "Worth a look"
             verdict += " " + sentence(f"{lead_in}: {fault.text}")
             next_step = fault.next_step or next_step
-    evidence += await async_sensor_notes(home, entity)
+    notes = await async_sensor_notes(home, entity)
+    if notes and not asked and notes[0].startswith("The battery"):
+        # How long it will last is what people ask of a battery.
+        verdict += f" {notes.pop(0)}"
+    evidence += notes
     inputs = inputs_of(index, entity.entity_id)
     if inputs and asked:
         inputs[:_MOST_ROWS] = await async_inputs_at(home, inputs[:_MOST_ROWS], story.at)

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import voluptuous as vol
 
-from ...base.answers.records import Bare
+from ...base.answers.records import Bare, TextOnly
+from ...base.wording import counted
 from ...features.inventory.device_automations import DeviceAutomations, async_device_automations
-from ...home.devices import DeviceDetails, async_device_details
+from ...home.devices import DeviceDetails, DeviceLine, async_device_details, device_line
 from ...home.names import async_resolve_device
 from ...privacy.view import Home
 from ..arguments import Text
@@ -17,6 +18,7 @@ from ..tool import Access, tool
 class Device:
     """A device, and what automations can do with it."""
 
+    summary: TextOnly[str]
     device: DeviceDetails
     automations: Bare[list[DeviceAutomations]]
     notes: Bare[list[str]]
@@ -36,5 +38,18 @@ async def get_device(home: Home, *, device: str) -> Device:
         await async_device_automations(home, found) if home.caller.full_access else ([], [])
     )
     return Device(
-        device=await async_device_details(home, found), automations=automations, notes=notes
+        summary=_summary(device_line(home, found)),
+        device=await async_device_details(home, found),
+        automations=automations,
+        notes=notes,
     )
+
+
+def _summary(line: DeviceLine) -> str:
+    facts = (
+        line.model,
+        line.disabled and "disabled",
+        counted(line.entities, "entity"),
+        line.unavailable and f"{line.unavailable} unavailable",
+    )
+    return f"{line.name}: {', '.join(map(str, filter(None, facts)))}."

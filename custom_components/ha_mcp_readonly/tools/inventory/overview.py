@@ -6,8 +6,8 @@ from ..tool import Access, tool
 
 
 @tool(
-    "Start here. Version, local time, units, floors and areas, counts, who is home, and what "
-    "needs attention.",
+    "The home at a glance: version, local time, units, floors and areas, counts, who is home, "
+    "and what needs attention.",
     access=Access.ANY_USER,
 )
 async def get_overview(home: Home) -> Overview:

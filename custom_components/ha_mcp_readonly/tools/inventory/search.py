@@ -5,11 +5,13 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
+from operator import itemgetter
 from typing import Any
 
 import voluptuous as vol
 
-from ...base.answers.records import Bare, Page
+from ...automation.lints.values import as_number
+from ...base.answers.records import Bare, Page, TextOnly
 from ...base.errors import BadArgumentError
 from ...base.pacing import paced
 from ...base.wording import counted
@@ -26,6 +28,8 @@ from ..arguments import Boolean, Choice, ListOf, Text, paging
 from ..tool import Access, tool
 
 _MOST_TERMS = 20
+_MOST_NAMED = 3
+_MOST_STATES = 5
 _GROUPINGS: dict[str, Callable[[Home, EntityInfo], str | None]] = {
     "domain": lambda _, entity: entity.domain,
     "area": lambda home, entity: area_heading(home, entity.area_id),
@@ -51,6 +55,7 @@ class GroupCount:
 class Found:
     """The entities that match, or their counts."""
 
+    summary: TextOnly[str | None] = None
     entities: Bare[Page[EntityLine] | None] = None
     groups: Bare[Page[GroupCount] | None] = None
     notes: Bare[list[str]]
@@ -110,7 +115,30 @@ async def search_entities(
         is_listing = not (wanted.device_class or state or wanted.label or include_disabled)
         entities = _by_room(home, _primary(entities, notes) if is_listing else entities)
     lines = await _async_lines(home, entities[offset : offset + limit], query)
-    return Found(entities=Page(lines, len(entities), offset), notes=notes)
+    return Found(
+        summary=_summary(lines) if lines and len(lines) == len(entities) else None,
+        entities=Page(lines, len(entities), offset),
+        notes=notes,
+    )
+
+
+def _summary(lines: list[EntityLine]) -> str | None:
+    """Give a few states in full, the extremes of like readings, or how many are in each state."""
+
+    def told(line: EntityLine) -> str:
+        return f"{line.entity_id} is {line.state} {line.unit or ''}".rstrip()
+
+    if len(lines) <= _MOST_NAMED:
+        return f"{'; '.join(map(told, lines))}."
+    readings = [(n, line) for line in lines if (n := as_number(line.state)) is not None]
+    states = Counter(line.state for line in lines if as_number(line.state) is None)
+    parts = [f"{count} {state}" for state, count in states.most_common()]
+    if len({line.unit for _, line in readings}) > 1 or len(states) > _MOST_STATES:
+        return None
+    if readings:
+        low, high = (pick(readings, key=itemgetter(0))[1] for pick in (min, max))
+        parts.insert(0, f"lowest, {told(low)}; highest, {told(high)}")
+    return f"{counted(len(lines), 'entity')}: {'; '.join(parts)}."
 
 
 async def _async_search_each(

@@ -17,13 +17,14 @@ from ...ha.recorder.statistics import Statistic
 from ...home.entities import entity_info
 from ...home.history.statistics import async_statistics
 from ...home.matching import async_find_each, best_matches, not_found, resolve
-from ...home.names import async_resolve_entity
+from ...home.names import async_named_entities, async_resolve_entity
 from ...privacy.view import Home
 from ..arguments import Boolean, Choice, paging
 from ..times import parse_window
 from ..tool import Access, tool
 from .windows import ENTITIES, window_arguments
 
+_SENSORS_OF_A_THING = 10
 _IMPORTED_SHOWN = 20
 PERIOD_ALIASES = {
     "5m": Period.FIVE_MINUTES,
@@ -105,7 +106,17 @@ def _names(statistic: Statistic) -> tuple[str, str]:
     return statistic.statistic_id, statistic.name or statistic.statistic_id
 
 
+async def _async_of_thing(home: Home, text: str) -> list[Statistic]:
+    """Return the statistics of the sensors that a name fits, such as an appliance's."""
+    named = await async_named_entities(home, text, ["sensor"])
+    ids = [each.entity_id for each in named] if len(named) <= _SENSORS_OF_A_THING else []
+    found = list((await async_statistics(home, ids)).values()) if ids else []
+    return [each for each in found if each.is_meter] or found
+
+
 async def _async_by_name(home: Home, text: str) -> Statistic:
+    if len(own := await _async_of_thing(home, text)) == 1:
+        return own[0]
     try:
         entity_id = await async_resolve_entity(home, text)
     except NotFoundError:

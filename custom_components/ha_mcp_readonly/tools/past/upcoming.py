@@ -6,7 +6,8 @@ from datetime import timedelta
 
 import voluptuous as vol
 
-from ...base.answers.records import Bare, JsonOnly, Page, Title
+from ...base.answers.records import Bare, JsonOnly, Page, TextOnly, Title
+from ...base.answers.text import plain
 from ...base.errors import BadArgumentError, SourceError
 from ...base.times import Window
 from ...base.wording import some
@@ -30,6 +31,7 @@ from .windows import ENTITIES, window_arguments
 
 # A calendar expands its repeating events on the event loop, so the window bounds that work.
 _LONGEST_WINDOW = timedelta(days=367)
+_MOST_NAMED = 3
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -48,6 +50,7 @@ class Outlook:
 class Upcoming:
     """The answer of get_upcoming."""
 
+    summary: TextOnly[str | None]
     window: Window
     notes: Bare[list[str]]
     entities: Bare[list[Outlook]]
@@ -87,7 +90,24 @@ async def get_upcoming(
     outlooks = await asyncio.gather(*asked)
     if outlooks and all(outlook.error for outlook in outlooks):
         raise SourceError(" ".join(outlook.error or "" for outlook in outlooks))
-    return Upcoming(window=window, notes=notes, entities=outlooks)
+    summary = " ".join(filter(None, map(_in_brief, outlooks[:_MOST_NAMED])))
+    return Upcoming(summary=summary or None, window=window, notes=notes, entities=outlooks)
+
+
+def _in_brief(outlook: Outlook) -> str | None:
+    """Give the next event or forecast, or what is still to do."""
+    page = outlook.items
+    if page is None or page.offset:
+        return None
+    match page.items:
+        case [CalendarEvent() as event, *_]:
+            told = f"next, {event.summary}, {event.start.replace('T', ' ')[:16]}"
+        case [ForecastEntry() as entry, *_]:
+            told = f"{entry.condition or ''} {plain(entry.values)}"
+        case items:
+            to_do = [item.summary for item in items if isinstance(item, TodoItem) and not item.done]
+            told = some(to_do, _MOST_NAMED)
+    return f"{outlook.entity_id}: {told}." if told else None
 
 
 async def _async_outlook(

@@ -7,13 +7,16 @@ from ...automation.ids import is_template
 from ...automation.lints import templates_in
 from ...automation.steps import LOGIC
 from ...base.errors import BadArgumentError, NotAllowedError
+from ...base.pacing import paced
 from ...base.problem import Severity
-from ...base.tree import as_list, format_path, plain
+from ...base.tree import as_list, as_mapping, format_path, plain
 from ...config.drafts import parse_draft
 from ...config.yaml_reader import YamlError
+from ...features.inventory.state_filter import async_state_called
 from ...features.references.extract import Shape
 from ...features.validate.pieces import Piece
 from ...features.validate.structure import async_structure, steps_of_piece
+from ...home.names import async_resolve_entity
 from ...privacy.view import Home
 from ...sandbox.render import async_compile
 
@@ -25,6 +28,7 @@ _FOR_ANY_USER = (*LOGIC, "state", "numeric_state", "time", "sun", "zone")
 async def async_read_conditions(home: Home, text: str) -> list[Any]:
     """Return a condition, a list of them or a template as a list, if it is valid."""
     conditions = await asyncio.to_thread(_parsed, text)
+    await _async_resolve_names(home, conditions)
     piece = Piece(Shape.AUTOMATION, {"triggers": [], "conditions": conditions, "actions": []})
     steps, templates = await asyncio.to_thread(
         lambda: (steps_of_piece(piece), [each for _, each in templates_in(piece.node)])
@@ -46,6 +50,20 @@ async def async_read_conditions(home: Home, text: str) -> list[Any]:
     if faults or not steps:
         raise BadArgumentError(f"when: {[*faults, 'it is empty'][0]}. Example: {_EXAMPLE}")
     return conditions
+
+
+async def _async_resolve_names(home: Home, conditions: Any) -> None:
+    """Write entities and states that are named as people name them in Home Assistant's terms."""
+    async for node in paced(filter(as_mapping, as_list(conditions))):
+        for key in ("conditions", *LOGIC):
+            await _async_resolve_names(home, node.get(key))
+        names, state = as_list(node.get("entity_id")), node.get("state")
+        if len(names) != 1 or not isinstance(name := names[0], str):
+            continue
+        if "." not in name:
+            node["entity_id"] = name = await async_resolve_entity(home, name)
+        if isinstance(state, str) and "attribute" not in node:
+            node["state"] = await async_state_called(home, name, state)
 
 
 def _parsed(text: str) -> list[Any]:

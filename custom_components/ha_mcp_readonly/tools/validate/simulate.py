@@ -10,15 +10,17 @@ from homeassistant.util import dt as dt_util
 
 from ...automation.steps import walk
 from ...base.errors import BadArgumentError, NotFoundError
+from ...base.pacing import paced
+from ...features.inventory.state_filter import async_state_called
 from ...features.references.index import async_reference_index
 from ...features.simulate.cast import CLOCK, Cast
 from ...features.simulate.drafts import read_draft, read_given, read_steps
 from ...features.simulate.past import PastMoment
 from ...features.simulate.staging import Plan, async_perform
 from ...features.simulate.story import Story, story_of
-from ...home.successors import async_suggest_entity
+from ...home.names import async_resolve_entity
 from ...privacy.view import Home
-from ...sandbox.scenario import SET_ACTION
+from ...sandbox.scenario import SET_ACTION, Reading
 from ..arguments import Document, Text
 from ..times import parse_moment
 from ..tool import tool
@@ -34,10 +36,10 @@ _WAITS = (cv.SCRIPT_ACTION_DELAY, cv.SCRIPT_ACTION_WAIT_FOR_TRIGGER, cv.SCRIPT_A
     {
         vol.Optional(
             "steps",
-            description="YAML script steps, plus {set: {entity_id: state}}, and a trigger to "
+            description="YAML script steps, plus {set: {id or name: state}}, and a trigger to "
             "fire it: {trigger: mqtt, topic: a, payload: b}",
         ): Document(),
-        vol.Optional("given", description="YAML {entity_id: state} to start from"): Document(),
+        vol.Optional("given", description="YAML {id or name: state} to start from"): Document(),
         vol.Optional(
             "yaml", description="Draft to add, or replace the item with its id"
         ): Document(),
@@ -70,8 +72,12 @@ async def simulate(
     script = await asyncio.to_thread(read_steps, steps) if steps else None
     drafts = await asyncio.to_thread(read_draft, home, index.configuration, yaml) if yaml else []
     walked = await asyncio.to_thread(lambda: list(walk(script.config) if script else ()))
-    sets = (each for s in walked if s.action == SET_ACTION for each in s.config["data"]["states"])
-    await _async_require_known(home, {*readings, *sets} - {each.item for each in drafts})
+    drafted = {each.item for each in drafts}
+    readings = await _async_resolved(home, readings, drafted)
+    for data in (step.config["data"] for step in walked if step.action == SET_ACTION):
+        typed = {name: Reading(*each) for name, each in data["states"].items()}
+        resolved = await _async_resolved(home, typed, drafted)
+        data["states"] = {entity_id: list(each) for entity_id, each in resolved.items()}
 
     cast = Cast(index, [*drafts, *filter(None, [script])])
     cast.is_past = start < now
@@ -105,10 +111,15 @@ def _length(text: str) -> timedelta:
     raise BadArgumentError("duration: send a span such as 30m, 8h or 2d.")
 
 
-async def _async_require_known(home: Home, entity_ids: set[str]) -> None:
-    """A misspelt id would set nothing off, which would pass for an answer."""
-    for entity_id in sorted(entity_ids):
-        if home.hass.states.get(entity_id) is None or not home.can_see(entity_id):
-            near = await async_suggest_entity(home, entity_id)
-            advice = f"Did you mean {near}?" if near else "search_entities finds them."
-            raise NotFoundError(f"There is no entity {entity_id}. {advice}")
+async def _async_resolved(
+    home: Home, typed: dict[str, Reading], drafted: set[str]
+) -> dict[str, Reading]:
+    """Read entities and states as people name them. A slip would set nothing off."""
+    readings = {}
+    async for name, reading in paced(typed.items()):
+        entity_id = name if name in drafted else await async_resolve_entity(home, name)
+        if entity_id not in drafted and home.hass.states.get(entity_id) is None:
+            raise NotFoundError(f"{entity_id} has no state: it is disabled or not loaded.")
+        state = reading.state and await async_state_called(home, entity_id, reading.state)
+        readings[entity_id] = reading._replace(state=state)
+    return readings
