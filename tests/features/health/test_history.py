@@ -18,7 +18,6 @@ from pytest_homeassistant_custom_component.components.recorder.common import (
 
 from custom_components.ha_mcp_readonly.features.health.checks import noisy_entities, stale_sensors
 from custom_components.ha_mcp_readonly.features.health.diagnosis import async_diagnose
-from custom_components.ha_mcp_readonly.home.history import limits
 from tests.tools.config.homes import load
 
 DOWN = "unavailable"
@@ -91,25 +90,18 @@ async def test_slow_steady_and_resting_sensors_are_not_stale(hass, device, past,
     assert await examine("stale_sensors") == []
 
 
-async def test_a_rapid_sensor_is_read_whole_only_if_it_has_paused(hass, past, examine, monkeypatch):
+async def test_a_silence_is_judged_by_the_whole_past_or_else_doubted(past, examine, monkeypatch):
     monkeypatch.setattr(stale_sensors, "_ROWS_EACH", 20)
-    monkeypatch.setattr(limits, "STATE_ROWS", 120)
-    lately = readings(last=3 * HOUR, every=2, count=60)
-    await past("sensor.dead", readings(last=3 * HOUR, every=2, count=150))
-    await past("sensor.long_dead", readings(last=9 * HOUR, every=2, count=150))
-    await past("sensor.solar", [*readings(last=15 * HOUR, every=2, base=30), *lately])
-    read, histories = [], stale_sensors.Facts.histories
+    lately = readings(last=2 * HOUR, every=2, count=30)
+    await past("sensor.dead", readings(last=2 * HOUR, every=2, count=60))
+    await past("sensor.plug", [(3 * HOUR + 2, 2000), *lately])
+    await past("sensor.paused_once", [(3 * HOUR + 35, 21), *lately])
 
-    async def noting(facts, entity_ids, *args):
-        read.append(set(entity_ids))
-        return await histories(facts, entity_ids, *args)
+    assert [each.split()[2] for each in await examine("stale_sensors")] == ["dead"]
 
-    monkeypatch.setattr(stale_sensors.Facts, "histories", noting)
-
-    findings = await examine("stale_sensors")
-
-    assert sorted(each.split()[2] for each in findings) == ["dead", "long_dead"]
-    assert read[1:] == [{"sensor.solar"}]
+    monkeypatch.setattr(stale_sensors, "_ROWS_OF_A_FEW", 120)
+    [doubt] = await examine("stale_sensors")
+    assert "1 busy sensor fell silent, which may be a usual rest. | sensor.dead:" in doubt
 
 
 @pytest.mark.parametrize(("stopped", "findings"), [(2, 1), (5 * HOUR - 5, 0)])

@@ -2,15 +2,14 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Collection, Sequence
 from datetime import datetime, timedelta
 from itertools import pairwise
-from statistics import median
 from typing import NamedTuple
 
 from homeassistant.util import dt as dt_util
 
-from ....base.coverage import Why
+from ....base.coverage import Gap, Why
 from ....base.pacing import paced
 from ....base.problem import Problem, Severity
 from ....base.times import format_duration
@@ -18,7 +17,6 @@ from ....base.wording import counted, some
 from ....home.entity_index import EntityInfo
 from ....home.entity_view import EntityView, entity_view
 from ....home.history.history import History
-from ....home.history.lulls import STEP
 from ....home.history.uptime import Span
 from ...history.numbers import as_number
 from ..check import Runs, check
@@ -30,19 +28,24 @@ TIMES_USUAL = 4
 FEWEST_CHANGES = 12
 # A value this near to nothing is a rest: an idle plug, a dark night, a dry week.
 _AT_REST = 0.02
-_ROWS_EACH = 100
-# A sensor that has lately changed this often has too many rows to read without a reason.
-_RAPID = timedelta(minutes=6)
+_ROWS_EACH = 50
+# The rows that are read of the sensors which seem silent. Those of a few lie closer together.
+_ROWS_OF_MANY, _ROWS_OF_A_FEW, _A_FEW = 250_000, 1_000_000, 4
 _START_UP = timedelta(minutes=10)
+
+
+class _Rhythm(NamedTuple):
+    changed: datetime
+    pauses: int
+    longest_pause: timedelta
+    is_at_rest: bool
 
 
 class _Silent(NamedTuple):
     heard: datetime
-    usual: timedelta
+    usual: timedelta | None
+    """None if it changed too seldom to have a rhythm."""
     entity: EntityInfo
-    changed: datetime
-    excuse: timedelta
-    """An earlier pause this long would make the silence a usual one."""
 
 
 @check(runs=Runs.COSTLY, needs="recorder", topics=("stale", "stale_entities", "sensors"))
@@ -51,60 +54,60 @@ async def stale_sensors(facts: Facts) -> AsyncIterator[Problem]:
     spans = await facts.uptime(HISTORY)
     quiet = await _quiet(facts, spans)
 
-    def judged(histories: dict[str, History]) -> dict[str, _Silent]:
-        found = {id_: _silent(facts, *quiet[id_], each, spans) for id_, each in histories.items()}
-        return {id_: each for id_, each in found.items() if each}
+    async def judged(ids: Collection[str], rows: int) -> tuple[dict[str, _Silent], list[Gap]]:
+        """Return those that nothing excuses, and the gaps of the ones that were read in part."""
+        with facts.apart() as gaps:
+            histories = await facts.histories(ids, HISTORY, rows)
+        facts.missed(*(gap for gap in gaps if gap.why is not Why.CAPPED))
+        found = await asyncio.to_thread(
+            lambda: {
+                id_: s for id_ in ids if (s := _silent(facts, *quiet[id_], histories[id_], spans))
+            }
+        )
+        return found, [gap for gap in gaps if gap.why is Why.CAPPED and gap.subject in found]
 
-    # Earlier rows can only excuse a silence, so the latest few are enough to clear most sensors.
-    with facts.apart() as gaps:
-        latest = await facts.histories(quiet, HISTORY, _ROWS_EACH)
-    capped = {gap.subject for gap in gaps if gap.why is Why.CAPPED}
-    facts.missed(*(gap for gap in gaps if gap.why is not Why.CAPPED))
-    silent = await asyncio.to_thread(judged, latest)
-    short = {id_ for id_, each in latest.items() if len(each) <= FEWEST_CHANGES}
-    suspects = {id_: silent[id_] for id_ in capped & silent.keys()}
-    open_ = {id_ for id_ in capped if len(latest[id_]) < _ROWS_EACH // 2}
-    if open_ := open_ | (suspects.keys() - await _never_paused(facts, suspects, latest)):
-        whole = await asyncio.to_thread(judged, await facts.histories(open_, HISTORY))
+    # Earlier rows can only excuse a silence: the latest few clear most sensors, and convict none.
+    silent, cut = await judged(quiet, _ROWS_EACH)
+    if open_ := {gap.subject for gap in cut}:
+        rows = _ROWS_OF_A_FEW if len(open_) <= _A_FEW else _ROWS_OF_MANY
+        whole, cut = await judged(open_, rows // len(open_))
         silent = {id_: each for id_, each in silent.items() if id_ not in open_} | whole
-    if unjudged := len(short - capped):
+    facts.missed(*cut)
+    unsure = sorted(gap.subject for gap in cut if silent.pop(gap.subject).usual is not None)
+    if unjudged := sum(each.usual is None for each in silent.values()):
         facts.notes.append(f"Too little history to judge: {counted(unjudged, 'quiet sensor')}.")
     by_device: defaultdict[str, list[_Silent]] = defaultdict(list)
     for entity_id, each in sorted(silent.items()):
-        by_device[each.entity.device_id or entity_id].append(each)
+        if each.usual is not None:
+            by_device[each.entity.device_id or entity_id].append(each)
     async for sensors in paced(by_device.values()):
         yield await _problem(facts, sensors)
-
-
-async def _never_paused(
-    facts: Facts, suspects: dict[str, _Silent], latest: dict[str, History]
-) -> set[str]:
-    """Return the rapid sensors that kept on through every hour, as a solar panel's does not."""
-    rapid = {id_: each.changed for id_, each in suspects.items() if _is_rapid(latest[id_])}
-    lulls = await facts.lulls(rapid, HISTORY)
-    return {id_ for id_, lull in lulls.items() if lull < min(suspects[id_].excuse, STEP)}
-
-
-def _is_rapid(history: History) -> bool:
-    times = history.times[-_ROWS_EACH:]
-    return median(later - earlier for earlier, later in pairwise(times)) <= _RAPID.total_seconds()
+    if unsure:
+        yield Problem(
+            severity=Severity.WARNING,
+            text=f"{counted(len(unsure), 'busy sensor')} fell silent, which may be a usual rest.",
+            evidence=f"{some(unsure, 3)}: too many rows to compare with all of the past.",
+            next_step=f"get_history(entity_id={unsure[0]}, start=7d)",
+            entity_ids=unsure,
+        )
 
 
 def _silent(
     facts: Facts, entity: EntityInfo, view: EntityView, history: History, spans: Sequence[Span]
 ) -> _Silent | None:
-    if (rhythm := _rhythm(history)) is None:
-        return None
-    changed, usual = rhythm
+    if (rhythm := _rhythm(history)) is None or rhythm.pauses < FEWEST_CHANGES:
+        return _Silent(view.last_reported, None, entity)
     # At a start every sensor is written once, whether or not its device is alive.
-    heard = changed if _is_start_up(view, spans) else view.last_reported
-    silence = _silence(facts, heard, spans)
-    is_silent = silence > max(SHORTEST_SILENCE, TIMES_USUAL * usual)
-    return _Silent(heard, usual, entity, changed, silence / TIMES_USUAL) if is_silent else None
+    heard = rhythm.changed if _is_start_up(view, spans) else view.last_reported
+    excused = max(SHORTEST_SILENCE, TIMES_USUAL * rhythm.longest_pause)
+    if rhythm.is_at_rest or _silence(facts, heard, spans) <= excused:
+        return None
+    return _Silent(heard, rhythm.longest_pause, entity)
 
 
 async def _problem(facts: Facts, sensors: list[_Silent]) -> Problem:
-    heard, usual, entity, *_ = max(sensors, key=lambda each: each.heard)
+    heard, usual, entity = max(sensors, key=lambda each: each.heard)
+    assert usual is not None
     entity_ids = [each.entity.entity_id for each in sensors]
     return Problem(
         severity=Severity.ERROR if await facts.dependants(entity_ids) else Severity.WARNING,
@@ -150,20 +153,22 @@ def _silence(facts: Facts, heard: datetime, spans: Sequence[Span]) -> timedelta:
     return facts.now - heard - sum((gap for gap in gaps if gap > timedelta()), timedelta())
 
 
-def _rhythm(history: History) -> tuple[datetime, timedelta] | None:
-    """Return the last change of value and the longest pause before it, if there is a rhythm."""
-    times: list[float] = []
-    values: list[float] = []
-    pauses: list[float] = []
-    was_away, start = True, history.window.start.timestamp()
-    for time, state in zip(history.times, history.states, strict=True):
-        if (value := as_number(state)) is None or time <= start:
+def _rhythm(history: History) -> _Rhythm | None:
+    """Measure the pauses between changes of value, if there was a value."""
+    numbers, start = list(map(as_number, history.values)), history.window.start.timestamp()
+    last, was_away = None, True
+    changed = longest = largest = 0.0
+    pauses = 0
+    for time, code in zip(history.times, history.codes, strict=True):
+        if (value := numbers[code]) is None or time <= start:
             was_away = True  # An outage is no pause, and would excuse any later silence.
-        elif not values or value != values[-1]:
-            pauses += [] if was_away else [time - times[-1]]
-            times.append(time)
-            values.append(value)
-            was_away = False
-    if len(pauses) < FEWEST_CHANGES or abs(values[-1]) <= _AT_REST * max(map(abs, values)):
+        elif value != last:
+            if not was_away:
+                pauses += 1
+                longest = max(longest, time - changed)
+            largest = max(largest, abs(value))
+            last, changed, was_away = value, time, False
+    if last is None:
         return None
-    return dt_util.utc_from_timestamp(times[-1]), timedelta(seconds=max(pauses))
+    at, is_at_rest = dt_util.utc_from_timestamp(changed), abs(last) <= _AT_REST * largest
+    return _Rhythm(at, pauses, timedelta(seconds=longest), is_at_rest)
