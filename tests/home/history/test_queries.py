@@ -60,6 +60,23 @@ async def test_a_query_that_timed_out_keeps_the_only_turn(recorder_mock, open_ho
     assert (ran_early, ran) == (False, [True])
 
 
+@pytest.mark.parametrize("persistent_database", [True])
+async def test_two_threads_share_a_scan_and_keep_its_order(recorder_mock, hass, open_home):
+    runtime, both, found = (await open_home()).runtime, threading.Barrier(2, timeout=10), []
+
+    def read(session, part):
+        if part < 2:
+            both.wait()
+        return session.scalar(text(f"SELECT {part if part < 7 else 'missing'}"))
+
+    with pytest.raises(SourceError):
+        await database.async_query(
+            runtime, lambda s: found.extend(database.in_two_threads(hass, s, read, range(9)))
+        )
+
+    assert found == list(range(7))
+
+
 async def test_a_database_error_quotes_nothing(recorder_mock, open_home):
     with pytest.raises(SourceError, match=r"^Could not read the recorder \(\w+\)\.$"):
         await database.async_query(

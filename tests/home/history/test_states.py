@@ -68,6 +68,45 @@ async def test_rows_that_share_a_time_are_each_read_once(read, hass, monkeypatch
     assert (await read("sensor.a")).states == [str(n) for n in range(13)]
 
 
+@pytest.mark.parametrize("attributes", [False, True])
+async def test_packed_rows_are_those_that_come_one_by_one(read, hass, monkeypatch, attributes):
+    start, names = ago(hours=1).timestamp(), ("sensor.a", "sensor.b")
+    odd = {20: "a|b", 31: "", 42: "é" * 250, 53: "unavailable"}
+    for n in range(150):
+        # Two rows share a time, and for a while there is none.
+        at = start + (n - (n == 64) + 30 * (n > 110)) * 10.000123
+        hass.states.async_set("sensor.b", str(n % 7), timestamp=at)
+        state = odd.get(n, str(n - (n == 75)))
+        hass.states.async_set("sensor.a", state, {"set": n // 75 + n // 86}, timestamp=at)
+        if n == 97:
+            hass.states.async_remove("sensor.b")
+    await async_wait_recording_done(hass)
+    packs, add_packed = [], stored.StateRows.add_packed
+
+    def noting(rows, packed, **options):
+        packs.append(packed)
+        add_packed(rows, packed, **options)
+
+    async def columns(**options):
+        return [
+            (h.times, h.states, h.changed, h.appearances, [*map(h.attribute_set, range(n))], why)
+            for h in await read(*names, attributes=attributes, **options)
+            for n, why in [(len(h.attribute_codes), reasons(h))]
+        ]
+
+    expected = await columns()
+    monkeypatch.setattr(stored.StateRows, "add_packed", noting)
+    for name, value in (("_PAGE", 4), ("_PACK_SECONDS", 55), ("_PACK_ROWS", 0)):
+        monkeypatch.setattr(stored, name, value)
+    monkeypatch.setattr(stored, "_PACKS_IN_VAIN", 50)
+
+    assert await columns() == expected
+    assert len(packs) > 30
+    for (times, *_, why), (whole, *_) in zip(await columns(max_rows=100), expected, strict=True):
+        assert (times[1:], why) == (whole[1 - len(times) :], [Why.CAPPED])
+        assert 45 < len(times) < 55
+
+
 async def test_updates_keep_attributes_contexts_and_removals(read, hass):
     since = ago(days=3)
     await record(hass, "light.a", [(since, "on"), (ago(days=2), "on", {"level": 1})])

@@ -32,8 +32,8 @@ from .routines import Routine, find_routines
 from .sequences import Sequel, find_sequels
 
 SPANS = (60, 300, 900)
-OWN_ROWS = 300_000
-"""Over 3 days at 1 Hz. With more, the search begins where these do."""
+OWN_ROWS = 700_000
+"""Over a week at 1 Hz. With more, the search begins where these do."""
 _SHOWN = 3
 _MOST_JUDGED = 60
 # What jumps more often than this is noise from one reading to the next.

@@ -129,7 +129,7 @@ async def async_read_home(
 
     def count(session: Any) -> tuple[int, dict[str, int]]:
         keys = keys_of(home.hass, session, is_numeric)
-        rows = survey.rows_written(session, keys.values(), *past.window.timestamps)
+        rows = survey.rows_written(home.hass, session, keys.values(), *past.window.timestamps)
         return len(keys), {name: rows[key] for name, key in keys.items() if key in rows}
 
     recorded, rows = await async_query(home.runtime, count)

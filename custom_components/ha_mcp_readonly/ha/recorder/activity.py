@@ -7,16 +7,29 @@ from typing import Any
 
 from homeassistant.components.recorder import db_schema
 from homeassistant.const import STATE_UNAVAILABLE
+from homeassistant.core import HomeAssistant
 from sqlalchemy import bindparam, case, func, select
 from sqlalchemy.orm import Session, aliased
 
-from .sql import among, is_mysql, key_lists, rows, unindexed, using_index, without_jit
+from .database import in_two_threads
+from .sql import (
+    among,
+    is_mysql,
+    key_lists,
+    rows,
+    shared_key_lists,
+    shares,
+    unindexed,
+    using_index,
+    without_jit,
+)
 from .states import STATES, by_entity, is_change
 
 # Reading rows in their own order is about this much faster than through an index.
 _SCAN_GAIN = 3
 # Rows are not spread evenly, so a window that is cut to fit is cut a little more.
 _MARGIN = 0.9
+_LEAST_SHARE = 50_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +45,7 @@ class Counts:
 
 @STATES.probed
 def count_rows(
+    hass: HomeAssistant,
     session: Session,
     keys: Collection[int],
     start: float,
@@ -51,21 +65,22 @@ def count_rows(
     ).group_by(row.metadata_id)
     while start < end:
         within = totals.where(row.last_updated_ts.between(start, end))
-        written = [
-            each
-            for some in key_lists(session, keys)
-            for each in rows(session, within.where(among(row.metadata_id, some)))
-        ]
+        lists = (among(row.metadata_id, some) for some in shared_key_lists(session, keys))
+        written = list(chain(*in_two_threads(hass, session, rows, map(within.where, lists))))
         if not (total := sum(each[1] for each in written)):
             break
         if total <= most_rows:
             most = len(written) + most_outages
-            parts = [
-                rows(session, _unusual_rows(*part).limit(most + 1))
-                for part in _parts(session, written, start, end)
-            ]
-            if all(len(part) <= most for part in parts):
-                return _counted(start, written, chain(*parts))
+            parts = (
+                _unusual_rows(*p).limit(most + 1) for p in _parts(session, written, start, end)
+            )
+            unusual: list[Any] = []
+            for found in in_two_threads(hass, session, rows, parts):
+                unusual += found
+                if len(found) > most or sum(each[1] is not None for each in unusual) > most:
+                    break
+            else:
+                return _counted(start, written, unusual)
         held = end - min(each[4] for each in written)
         share = _MARGIN * most_rows / total if total > most_rows else 0.5
         start = end if held < 1 else end - held * share
@@ -89,7 +104,9 @@ def _parts(
         for (id_, _), count in zip(entities, before, strict=False)
     )
     in_window = unindexed(row.last_updated_ts).between(start, end)
-    yield row.state_id.between(first, last) & in_window, "PRIMARY"
+    step = max(_LEAST_SHARE, (last - first) // shares(session) + 1)
+    for since in range(first, last + 1, step):
+        yield row.state_id.between(since, min(since + step - 1, last)) & in_window, "PRIMARY"
     earlier = row.last_updated_ts.between(start, end) & (unindexed(row.state_id) < first)
     for some in key_lists(session, [each[0] for each in written if each[2] < first]):
         yield among(row.metadata_id, some) & earlier, db_schema.METADATA_ID_LAST_UPDATED_INDEX_TS

@@ -1,8 +1,12 @@
-"""The one way to the recorder's database: one query thread at a time, with a deadline."""
+"""The one way to the recorder's database: one read at a time, with a deadline."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Collection
-from contextlib import asynccontextmanager
+import threading
+from collections import deque
+from collections.abc import AsyncIterator, Callable, Collection, Iterable, Iterator
+from concurrent.futures import Future
+from contextlib import AbstractContextManager, asynccontextmanager, suppress
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from homeassistant.components.recorder import core
@@ -136,12 +140,60 @@ async def async_query[T](runtime: Runtime, job: Callable[[Session], T]) -> T:
     recorder = recorder_of(runtime.hass)
 
     def run() -> T:
-        with recorder_helper.session_scope(
-            session=recorder.get_session(), read_only=True
-        ) as session:
+        with _session(recorder) as session:
             return job(session)
 
     return await async_in_query_thread(runtime, run)
+
+
+def _session(recorder: Recorder) -> AbstractContextManager[Session]:
+    return recorder_helper.session_scope(session=recorder.get_session(), read_only=True)
+
+
+def in_two_threads[P, T](
+    hass: HomeAssistant, session: Session, read: Callable[[Session, P], T], parts: Iterable[P]
+) -> Iterator[T]:
+    """Within a job, yield what `read` makes of each part of a long scan, in order.
+
+    A second of the recorder's four query threads takes parts too, if and when one is free.
+    """
+    recorder, lock, waiting = recorder_of(hass), threading.Lock(), iter(parts)
+    waiting = chain(first := list(islice(waiting, 2)), waiting)
+    begun: deque[Future[T]] = deque()
+
+    def take_one(own: Session) -> bool:
+        with lock:
+            if not (taken := list(islice(waiting, 1))):
+                return False
+            begun.append(result := Future())
+        try:
+            result.set_result(read(own, *taken))
+        except Exception as err:  # noqa: BLE001 - raised where the result is asked for.
+            result.set_exception(err)
+        return True
+
+    def take_all() -> None:
+        with suppress(SQLAlchemyError), _session(recorder) as own:
+            # Nobody may be kept waiting for a part by a thread that has no connection.
+            own.connection()
+            while take_one(own):
+                pass
+
+    def start() -> None:
+        with suppress(RuntimeError):  # It is shutting down.
+            recorder.async_add_executor_job(take_all)
+
+    if len(first) > 1:
+        hass.loop.call_soon_threadsafe(start)
+    try:
+        while True:
+            if (begun and begun[0].done()) or not take_one(session):
+                if not begun:
+                    return
+                yield begun.popleft().result()
+    finally:
+        with lock:
+            waiting = iter(())
 
 
 async def async_catch_up(

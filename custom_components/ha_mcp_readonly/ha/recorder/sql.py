@@ -1,6 +1,7 @@
 """What the queries share: plain rows, lists of keys, index hints and the forms of contexts."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from itertools import batched
 from typing import Any
 
@@ -15,6 +16,8 @@ _BATCH = 400
 _MYSQL = ("mysql", "mariadb")
 # MariaDB turns a list of 1,000 into a join, which reads all rows of each entity.
 _MYSQL_KEYS = 900
+_SHARES = 4
+_INDEX_ORDER = ("jit", "enable_sort", "enable_hashagg")
 
 type RawContext = tuple[bytes | None, bytes | None, bytes | None]
 """The id, the parent's id and the user's id, as they are stored."""
@@ -55,6 +58,17 @@ def key_lists(session: Session, keys: Collection[int]) -> Iterator[tuple[int, ..
     return batched(sorted(keys), size, strict=False)
 
 
+def shares(session: Session) -> int:
+    """Return into how many parts to cut a scan for two threads. PostgreSQL does that itself."""
+    return 1 if is_postgresql(session) else _SHARES
+
+
+def shared_key_lists(session: Session, keys: Collection[int]) -> list[tuple[int, ...]]:
+    """Split keys for two threads. Busy entities tend to be neighbours, so they are dealt out."""
+    ordered, step = sorted(keys), shares(session)
+    return [some for at in range(step) for some in key_lists(session, ordered[at::step])]
+
+
 def unindexed(column: Any) -> Any:
     """Keep the planner off a column's index, where it would prefer that to a far better one."""
     return column + literal_column("0")
@@ -64,6 +78,19 @@ def without_jit(session: Session) -> None:
     """PostgreSQL would spend seconds compiling a long scan that takes a fraction of one."""
     if is_postgresql(session):
         session.execute(text("SET LOCAL jit = off"))
+
+
+@contextmanager
+def in_index_order(session: Session) -> Iterator[None]:
+    """Have PostgreSQL group and order by an index. It would go through the rows of all keys."""
+
+    def set_all(value: str) -> None:
+        if is_postgresql(session):
+            session.execute(text(";".join(f"SET LOCAL {name} = {value}" for name in _INDEX_ORDER)))
+
+    set_all("off")
+    yield
+    set_all("DEFAULT")
 
 
 def using_index(statement: Any, index: str) -> Any:

@@ -19,12 +19,14 @@ from sqlalchemy.dialects.postgresql import array as pg_array
 from sqlalchemy.orm import Session
 
 from ..capability import Capability
-from .database import recorder_of
+from .database import in_two_threads, recorder_of
+from .packed import EXACT_FROM, Packed, packing, unpack
 from .sql import (
     RawContext,
     among,
     batches,
     context_columns,
+    in_index_order,
     is_mysql,
     is_postgresql,
     raw_context,
@@ -64,6 +66,10 @@ NOT_STORED = "{}"
 _PAGE = 5_000
 # Their driver makes all of a result's rows at once, and 2,000 would set off a garbage collection.
 _MYSQL_PAGE = 1_500
+_PACK_SECONDS = 3_600
+# With fewer rows than this in a pack, nothing is gained.
+_PACK_ROWS = 200
+_PACKS_IN_VAIN = 4
 _SETS_A_QUERY = 200
 _ID_BYTES = 16
 _NO_ID = bytes(_ID_BYTES)
@@ -127,6 +133,22 @@ class StateRows:
         if self.contexts is not None:
             self.contexts.add(batch)
 
+    def add_packed(self, packed: Packed, *, updates: bool) -> None:
+        """Append rows that were packed, but for one that was read already."""
+        skip = self.read_at(packed.times[0])
+        times = packed.times[skip:]
+        self.times += times
+        self.codes.extend(map(self.values.__getitem__, packed.states[skip:]))
+        if updates:
+            code = self.attribute_keys[packed.attributes_key]
+            self.changed += times
+            self.appeared += bytes(len(times))
+            self.attribute_codes += array("I", [code]) * len(times)
+
+    def read_at(self, time: float) -> int:
+        """Count the oldest rows that have this time. Rows can share one, across two pages."""
+        return next((n for n, at in enumerate(reversed(self.times)) if at != time), len(self.times))
+
     def cut(self, kept: int) -> None:
         """Forget all but the newest rows."""
         for column in (self.times, self.codes, self.changed, self.appeared, self.attribute_codes):
@@ -176,6 +198,15 @@ def _newest_first(postgresql: bool, updates: bool, contexts: bool, only_changes:
 
 
 @cache
+def _packed(postgresql: bool, updates: bool) -> Any:
+    row = db_schema.States
+    statement = _in_stretch(postgresql, *packing(row, updates=updates, postgresql=postgresql))
+    statement = statement if updates else statement.where(is_change(row))
+    # The others would sort to group.
+    return statement.group_by(row.metadata_id) if postgresql else statement
+
+
+@cache
 def _oldest(postgresql: bool) -> Any:
     row = db_schema.States
     statement = _in_stretch(postgresql, row.last_changed_ts, row.state)
@@ -198,53 +229,126 @@ def recorded_entities(session: Session) -> dict[int, str]:
 
 @STATES.probed
 def read_states(
+    hass: HomeAssistant,
     session: Session,
-    keys: Mapping[str, int],
-    start: float,
-    end: float,
+    entity_ids: Iterable[str],
+    window: tuple[float, float],
     *,
     budget: int,
     updates: bool,
     contexts: bool,
 ) -> dict[str, StateRows]:
-    """Read each entity back from `end`, in turns, so that what one leaves goes to the others."""
+    """Read each entity back from the end, in turns, so that what one leaves goes to the others."""
+    keys, (start, end) = keys_of(hass, session, entity_ids), window
     found = {name: StateRows(contexts=Contexts() if contexts else None) for name in keys}
-    postgresql = is_postgresql(session)
-    within = _newest_first(postgresql, updates, contexts, not updates)
-
-    def read(name: str, statement: Any, after: float, until: float, most: int) -> int:
-        times, skip = found[name].times, 0
-        # Rows can share a time, so a page begins at the last one's and skips those already read.
-        while skip < len(times) and times[-1 - skip] == until:
-            skip += 1
-        had = len(times)
-        bounds = {"key": keys[name], "after": after, "until": until, "rows": most, "skip": skip}
-        for batch in batches(session, statement, bounds):
-            found[name].add(batch)
-        return len(times) - had
+    scan = _Scan(hass, session, keys, found, updates=updates, contexts=contexts)
 
     def read_on(name: str, most: int) -> int:
-        times = found[name].times
-        return read(name, within, start, times[-1] if times else end, most)
+        return scan.read_on(name, start, end, most)
 
-    largest = min(_PAGE, _MYSQL_PAGE) if is_mysql(session) else _PAGE
-    unfinished = list(keys) if start < end else []
-    while unfinished and budget > 0:
-        page = min(largest, max(1, budget // len(unfinished)))
-        taken = {name: read_on(name, page) for name in unfinished}
-        budget -= sum(taken.values())
-        unfinished = [name for name in unfinished if taken[name] == page]
+    unfinished, may_pack = list(keys) if start < end else [], not contexts
+    while unfinished and (left := budget - scan.taken) > 0:
+        page = min(scan.page, max(1, left // len(unfinished)))
+        unfinished = [name for name in unfinished if read_on(name, page) == page]
+        if may_pack and unfinished and page == scan.page:
+            scan.read_packs(unfinished, start, (budget - scan.taken) // len(unfinished))
+            may_pack = False
     for name in unfinished:
         found[name].is_cut = bool(read_on(name, 1))
+    postgresql = is_postgresql(session)
     before = _newest_first(postgresql, updates, contexts, False)
     for name, each in found.items():
-        if not (each.is_cut or read(name, before, 0.0, start, 1) or updates):
+        if not (each.is_cut or scan.read(name, before, 0.0, start, 1) or updates):
             # An update of attributes tells since when its state has held, though that row is gone.
             bounds = {"key": keys[name], "after": start, "until": end}
             oldest = rows(session, _oldest(postgresql), bounds)
             if oldest and oldest[0][0]:
                 each.add(oldest)
     return found
+
+
+class _Scan:
+    """Adds ever older rows to those that were found."""
+
+    def __init__(
+        self,
+        hass: HomeAssistant,
+        session: Session,
+        keys: Mapping[str, int],
+        found: Mapping[str, StateRows],
+        *,
+        updates: bool,
+        contexts: bool,
+    ) -> None:
+        self._hass, self._session, self._keys, self._found = hass, session, keys, found
+        self._updates = updates
+        self._within = _newest_first(is_postgresql(session), updates, contexts, not updates)
+        self.page = min(_PAGE, _MYSQL_PAGE) if is_mysql(session) else _PAGE
+        self.taken = 0
+
+    def read(self, name: str, statement: Any, after: float, until: float, most: int) -> int:
+        """Add a page of rows, and count them."""
+        own, count = self._found[name], 0
+        bounds = {"key": self._keys[name], "after": after, "until": until, "rows": most}
+        for batch in batches(self._session, statement, bounds | {"skip": own.read_at(until)}):
+            own.add(batch)
+            count += len(batch)
+        self.taken += count
+        return count
+
+    def read_on(self, name: str, after: float, end: float, most: int) -> int:
+        """Add the next page."""
+        times = self._found[name].times
+        return self.read(name, self._within, after, times[-1] if times else end, most)
+
+    def read_packs(self, names: Iterable[str], start: float, share: int) -> None:
+        """Read the busy ones on, an hour at a time, for as long as that pays and `share` lasts."""
+        found, start = self._found, max(start, EXACT_FROM)
+        most = {name: len(found[name].times) + share for name in names if _is_busy(found[name])}
+        credit = dict.fromkeys(most, _PACKS_IN_VAIN)
+        oldest = {name: found[name].times[-1] for name in most}
+
+        def hours() -> Iterator[tuple[str, float, float]]:
+            # The rows of one hour lie together on disk, so each hour is read for all at once.
+            until = max(oldest.values(), default=start)
+            while until > start and any(credit.values()):
+                after = max(start, until - _PACK_SECONDS)
+                for name, first in oldest.items():
+                    if credit[name] and after < first:
+                        yield name, after, min(until, first)
+                until = after
+
+        for name, after, packed in in_two_threads(self._hass, self._session, self._pack, hours()):
+            if not credit[name]:
+                continue
+            own = found[name]
+            had = len(own.times)
+            if packed and had + len(packed.times) <= most[name]:
+                own.add_packed(packed, updates=self._updates)
+                self.taken += len(own.times) - had
+                credit[name] += 1
+            else:
+                credit[name] = credit[name] - 1 if self._read_to(name, after, most[name]) else 0
+
+    def _pack(
+        self, session: Session, hour: tuple[str, float, float]
+    ) -> tuple[str, float, Packed | None]:
+        name, after, until = hour
+        bounds = {"key": self._keys[name], "after": after, "until": until}
+        with in_index_order(session):
+            found = rows(session, _packed(is_postgresql(session), self._updates), bounds)
+        return name, after, unpack(found[0]) if found else None
+
+    def _read_to(self, name: str, after: float, most: int) -> bool:
+        """Read row by row, and tell whether a time was reached with no more than `most` in all."""
+        while (page := min(self.page, most - len(self._found[name].times))) > 0:
+            if self.read_on(name, after, after, page) < page:
+                return True
+        return False
+
+
+def _is_busy(latest: StateRows) -> bool:
+    return len(latest.times) * _PACK_SECONDS >= _PACK_ROWS * (latest.times[0] - latest.times[-1])
 
 
 @STATES.probed

@@ -7,19 +7,22 @@ Metadata, units and circular means are Home Assistant's own. The rows are read h
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from itertools import batched, pairwise
+from functools import cache
+from itertools import batched, chain, groupby, pairwise
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from homeassistant.components.recorder import db_schema, models, statistics
 from homeassistant.core import HomeAssistant
 from homeassistant.util import dt as dt_util
-from sqlalchemy import BigInteger, cast, func, select
+from sqlalchemy import BigInteger, Integer, bindparam, cast, func, select
 from sqlalchemy.orm import Session
 
 from ...base.runtime import Runtime
 from ...base.times import Window
 from ..capability import Capability
-from .database import async_in_query_thread, async_query
+from .database import async_in_query_thread, async_query, in_two_threads
+from .sql import in_index_order, rows
 
 STATISTICS = Capability("statistics", "long-term statistics")
 _COLUMNS = ("metadata_id", "start_ts", "mean", "mean_weight", "min", "max", "state", "sum")
@@ -40,6 +43,9 @@ STATISTICS.names(
 _INSTANT = 0.001
 _TELLING_DAYS = 3
 _SERIES_A_QUERY = 20
+_ROWS_A_QUERY = 4_000
+# The days of all series that are read at once fit in any database's cache.
+_DAYS_A_QUERY = 14
 # No zone changes its clocks twice within the longest of these.
 _STRIDES = (14 * 86_400, 86_400, 6 * 3600, 3600)
 
@@ -92,15 +98,10 @@ class _Stretch(NamedTuple):
     offset: int
 
 
-class _Row(NamedTuple):
-    start: float
-    end: float
-    weight: float
-    mean: float | None
-    minimum: float | None
-    maximum: float | None
-    reading: float | None
-    total: float | None
+# The start, end, weight, mean, minimum, maximum, reading and running sum. The garbage collector
+# soon leaves a plain tuple alone, but never a named one.
+type _Row = tuple[Any, ...]
+_START, _END, _MINIMUM, _MAXIMUM, _TOTAL = 0, 1, 4, 5, 7
 
 
 @STATISTICS.probed
@@ -124,7 +125,8 @@ def _statistic(hass: HomeAssistant, key: int, metadata: Any, units: dict[str, st
     if converter := statistics._get_unit_converter(unit_class, stored):
         shown = statistics.get_display_unit(hass, name, unit_class, stored)
         unit = units.get(converter.UNIT_CLASS, shown)
-        convert = converter.converter_factory_allow_none(stored, unit)
+        if unit != stored:
+            convert = converter.converter_factory_allow_none(stored, unit)
     return Statistic(
         statistic_id=name,
         name=metadata["name"],
@@ -150,19 +152,28 @@ def _table(grain: Grain) -> Any:
     return db_schema.StatisticsShortTerm if grain is Grain.FIVE_MINUTES else db_schema.Statistics
 
 
-def _within(table: Any, statistic: Statistic, start: float, end: float) -> tuple[Any, ...]:
-    return table.metadata_id == statistic.key, table.start_ts >= start, table.start_ts < end
+def _within(table: Any) -> tuple[Any, ...]:
+    return table.start_ts >= bindparam("start"), table.start_ts < bindparam("end")
+
+
+def _of_keys(table: Any) -> Any:
+    return table.metadata_id.in_(bindparam("keys", type_=Integer, expanding=True))
+
+
+@cache
+def _first_and_last(table: Any) -> Any:
+    own = table.metadata_id == bindparam("key"), *_within(table)
+    ends = (select(end(table.start_ts)).where(*own) for end in (func.min, func.max))
+    return select(*(each.scalar_subquery() for each in ends))
 
 
 def _extent(
     session: Session, statistic: Statistic, grain: Grain, start: float, end: float
 ) -> tuple[float, float] | None:
     """Return the starts of the first and the last row, in two look-ups."""
-    table = _table(grain)
-    within = _within(table, statistic, start, end)
-    if (first := session.scalar(select(func.min(table.start_ts)).where(*within))) is None:
-        return None
-    return first, session.scalars(select(func.max(table.start_ts)).where(*within)).one()
+    bounds = {"key": statistic.key, "start": start, "end": end}
+    [(first, last)] = rows(session, _first_and_last(_table(grain)), bounds)
+    return None if first is None else (first, last)
 
 
 @STATISTICS.probed
@@ -208,17 +219,24 @@ async def async_digests[T](
     end in the window are read, and a meter counts from as near to its start as is known.
     """
 
+    start, end = _starts(window, min(grain, Grain.HOUR), by_end)
+    size = min(_SERIES_A_QUERY * 10, int(_ROWS_A_QUERY * grain / max(end - start, 1)) + 1)
+
     def read(session: Session) -> list[T]:
         digests = []
-        for batch in batched(wanted, _SERIES_A_QUERY, strict=False):
-            hours = _starts(window, Grain.HOUR, by_end)
-            days = _days(session, batch, *hours) if grain is Grain.DAY else {}
+        for batch in batched(wanted, _SERIES_A_QUERY if grain is Grain.DAY else size, strict=False):
+            if grain is Grain.DAY:
+                found = _days(runtime.hass, session, batch, start, end)
+            else:
+                found = _rows(session, batch, grain, start, end)
+            if grain is not Grain.FIVE_MINUTES:
+                _add_uncompiled(session, batch, found, *_starts(window, Grain.FIVE_MINUTES, by_end))
             for each in batch:
-                if grain is Grain.DAY:
-                    rows = _with_telling_hours(session, each, days.pop(each.key, ()))
-                else:
-                    rows = _rows(session, each, grain, *_starts(window, grain, by_end))
-                digests.append(digest(each, _samples(session, each, rows, grain, window, by_end)))
+                own, before = found[each.key], (0.0, 0.0)
+                if own and each.is_meter:
+                    time = window.start.timestamp() if by_end else own[0][_START]
+                    before = _sum_at(session, each, time, grain)
+                digests.append(digest(each, _samples(each, own, *before)))
         return digests
 
     return await async_query(runtime, read)
@@ -230,24 +248,30 @@ def _starts(window: Window, grain: Grain, by_end: bool) -> tuple[float, float]:
     return window.start.timestamp() - earlier, window.end.timestamp() - earlier
 
 
-def _samples(
+def _add_uncompiled(
     session: Session,
-    statistic: Statistic,
-    rows: list[_Row],
-    grain: Grain,
-    window: Window,
-    by_end: bool,
+    wanted: Sequence[Statistic],
+    found: dict[int, list[_Row]],
+    start: float,
+    end: float,
+) -> None:
+    """Add the five-minute rows after each series' last hour, which is the same for most."""
+    behind: dict[float, list[Statistic]] = {}
+    for each in wanted:
+        if (covered := own[-1][_END] if (own := found[each.key]) else start) < end:
+            behind.setdefault(covered, []).append(each)
+    for covered, alike in behind.items():
+        for key, later in _rows(session, alike, Grain.FIVE_MINUTES, covered, end).items():
+            found[key] += later
+
+
+def _samples(
+    statistic: Statistic, stored: list[_Row], since: float, previous: float
 ) -> list[Sample]:
-    start, end = _starts(window, Grain.FIVE_MINUTES, by_end)
-    if grain is not Grain.FIVE_MINUTES and (covered := rows[-1].end if rows else start) < end:
-        rows += _rows(session, statistic, Grain.FIVE_MINUTES, covered, end)
-    since = previous = 0.0
-    if rows and statistic.is_meter:
-        time = window.start.timestamp() if by_end else rows[0].start
-        since, previous = _sum_at(session, statistic, time, grain)
-    samples = []
-    for start, end, weight, *values in rows:
-        mean, low, high, reading, total = map(statistic.convert, values)
+    samples, convert = [], statistic.convert
+    for start, end, weight, mean, low, high, reading, total in (
+        stored if convert is _unchanged else ((*r[:3], *map(convert, r[3:])) for r in stored)
+    ):
         change = None if total is None else total - previous
         samples.append(Sample(start, end, mean, low, high, reading, change, weight, since or start))
         if total is not None:
@@ -255,66 +279,72 @@ def _samples(
     return samples
 
 
-def _rows(
-    session: Session, statistic: Statistic, grain: Grain, start: float, end: float
-) -> list[_Row]:
-    table = _table(grain)
+@cache
+def _in_order(table: Any) -> Any:
     values = (table.mean, table.min, table.max, table.state, table.sum)
-    statement = (
-        select(table.start_ts, table.mean_weight, *values)
-        .where(*_within(table, statistic, start, end))
-        .order_by(table.start_ts)
+    return (
+        select(table.metadata_id, table.start_ts, table.mean_weight, *values)
+        .where(_of_keys(table), *_within(table))
+        .order_by(table.metadata_id, table.start_ts)
     )
-    # An imported angle has no weight of its own.
-    return [
-        _Row(at, at + grain, weight if statistic.is_angle and weight is not None else grain, *rest)
-        for at, weight, *rest in session.connection().execute(statement)
-    ]
+
+
+def _rows(
+    session: Session, wanted: Sequence[Statistic], grain: Grain, start: float, end: float
+) -> dict[int, list[_Row]]:
+    found: dict[int, list[_Row]] = {each.key: [] for each in wanted}
+    angles, seconds = {each.key for each in wanted if each.is_angle}, int(grain)
+    with in_index_order(session):
+        bounds = {"keys": list(found), "start": start, "end": end}
+        stored = rows(session, _in_order(_table(grain)), bounds)
+    for key, own in groupby(stored, itemgetter(0)):
+        # An imported angle has no weight of its own.
+        found[key] = [
+            (r[1], r[1] + seconds, r[2] if key in angles and r[2] is not None else seconds, *r[3:])
+            for r in own
+        ]
+    return found
 
 
 def _days(
-    session: Session, wanted: Sequence[Statistic], start: float, end: float
-) -> dict[int, list[tuple[Any, ...]]]:
-    """Return each series' days, as plain tuples, which the garbage collector soon leaves alone.
-
-    The rows of one hour lie together on disk. SQLite's cache is small, so it reads a few weeks of
-    all series at once. A server reads one series at a time: PostgreSQL would scan the others too.
-    """
-    together = session.get_bind().dialect.name == "sqlite"
-    alike: dict[tuple[bool, bool, int], dict[int, tuple[float, float]]] = {}
+    hass: HomeAssistant, session: Session, wanted: Sequence[Statistic], start: float, end: float
+) -> dict[int, list[_Row]]:
+    """Return each series' days. The rows of one hour lie together on disk, and are read so."""
+    alike: dict[tuple[bool, bool], dict[int, tuple[float, float]]] = {}
     for each in wanted:
         if extent := _extent(session, each, Grain.HOUR, start, end):
-            kind = each.is_meter, each.is_angle, 0 if together else each.key
-            alike.setdefault(kind, {})[each.key] = extent
-    days: dict[int, list[tuple[Any, ...]]] = {}
-    for (is_meter, is_angle, _), extents in alike.items():
-        first, last = min(e[0] for e in extents.values()), max(e[1] for e in extents.values())
-        for stretch in _stretches(first, last + 1, 28 if len(extents) > 1 else 366):
-            if is_meter:
-                rows = _meter_days(session, list(extents), stretch)
-            else:
-                rows = _mean_days(session, list(extents), stretch, is_angle=is_angle)
-            for key, row in rows:
-                days.setdefault(key, []).append(row)
-    return days
+            alike.setdefault((each.is_meter, each.is_angle), {})[each.key] = extent
 
+    def parts() -> Iterator[tuple[bool, bool, list[int], _Stretch]]:
+        for kind, extents in alike.items():
+            first, last = min(e[0] for e in extents.values()), max(e[1] for e in extents.values())
+            for stretch in _stretches(first, last + 1, _DAYS_A_QUERY if len(extents) > 1 else 183):
+                yield *kind, list(extents), stretch
 
-def _with_telling_hours(
-    session: Session, statistic: Statistic, stored: Sequence[tuple[Any, ...]]
-) -> list[_Row]:
-    """Return days, but the hours of those that hold an extreme, so that its time is exact."""
-    days = list(map(_Row._make, stored))
-    for at in sorted(_telling(days), reverse=True):
-        days[at : at + 1] = _rows(session, statistic, Grain.HOUR, days[at].start, days[at].end)
+    def read(own: Session, part: tuple[bool, bool, list[int], _Stretch]) -> list[tuple[int, _Row]]:
+        is_meter, is_angle, keys, stretch = part
+        if is_meter:
+            return list(_meter_days(own, keys, stretch))
+        return list(_mean_days(own, keys, stretch, is_angle=is_angle))
+
+    days: dict[int, list[_Row]] = {each.key: [] for each in wanted}
+    for key, row in chain.from_iterable(in_two_threads(hass, session, read, parts())):
+        days[key].append(row)
+    for each in wanted:
+        # The hours of the days that hold an extreme, so that its time is exact.
+        own = days[each.key]
+        for at in sorted(_telling(own), reverse=True):
+            own[at : at + 1] = _rows(session, [each], Grain.HOUR, *own[at][:2])[each.key]
     return days
 
 
 def _telling(days: Sequence[_Row]) -> set[int]:
     """Return the places of the extremes; of a meter, also of its last days, for a daily fault."""
-    lows = [(day.minimum, at) for at, day in enumerate(days) if day.minimum is not None]
-    highs = [(-day.maximum, at) for at, day in enumerate(days) if day.maximum is not None]
+    lows, highs, totals = (
+        [(sign * day[column], at) for at, day in enumerate(days) if day[column] is not None]
+        for sign, column in ((1, _MINIMUM), (-1, _MAXIMUM), (1, _TOTAL))
+    )
     telling = {min(found)[1] for found in (lows, highs) if found}
-    totals = [(day.total, at) for at, day in enumerate(days) if day.total is not None]
     changes = sorted((after - before, at) for (before, _), (after, at) in pairwise(totals))
     falls = [each for each in changes[:_TELLING_DAYS] if each[0] < 0]
     ends = (*totals[:1], *totals[-_TELLING_DAYS:])
@@ -358,7 +388,8 @@ def _by_day(session: Session, keys: list[int], stretch: _Stretch, *figures: Any)
         .group_by(table.metadata_id, "day")
         .order_by(table.metadata_id, "day")
     )
-    return [row[1:] for row in session.connection().execute(statement)]
+    with in_index_order(session):
+        return [row[1:] for row in rows(session, statement)]
 
 
 def _mean_days(
@@ -382,10 +413,21 @@ def _meter_days(
     lasts = select(table.metadata_id, table.start_ts, table.state, table.sum).where(
         table.metadata_id.in_(keys), table.start_ts.in_({last for _, _, last in days})
     )
-    ends = {row[:2]: row[2:] for row in session.connection().execute(lasts)}
+    ends = {row[:2]: row[2:] for row in rows(session, lasts)}
     for key, first, last in days:
         end = ends.get((key, last), (None, None))
         yield key, (first, last + Grain.HOUR, 0, None, None, None, *end)
+
+
+@cache
+def _last_sum(table: Any) -> Any:
+    return (
+        select(table.start_ts, table.sum)
+        .where(table.metadata_id == bindparam("key"), table.start_ts <= bindparam("start"))
+        .where(table.sum.is_not(None))
+        .order_by(table.start_ts.desc())
+        .limit(1)
+    )
 
 
 def _sum_at(
@@ -394,16 +436,10 @@ def _sum_at(
     """Return the end and the running sum of the last sample over by `time`; a meter starts at 0."""
     latest, grains = (0.0, 0.0), (Grain.HOUR, Grain.FIVE_MINUTES)
     for grain in grains[::-1] if preferred is Grain.FIVE_MINUTES else grains:
-        table = _table(grain)
-        row = session.execute(
-            select(table.start_ts, table.sum)
-            .where(table.metadata_id == statistic.key, table.start_ts <= time - grain)
-            .where(table.sum.is_not(None))
-            .order_by(table.start_ts.desc())
-            .limit(1)
-        ).first()
-        if row and row[0] + grain > latest[0]:
-            latest = (row[0] + grain, statistic.convert(row[1]) or 0.0)
+        bounds = {"key": statistic.key, "start": time - grain}
+        for start, total in rows(session, _last_sum(_table(grain)), bounds):
+            if start + grain > latest[0]:
+                latest = (start + grain, statistic.convert(total) or 0.0)
     return latest
 
 

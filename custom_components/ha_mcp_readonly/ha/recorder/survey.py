@@ -1,19 +1,22 @@
 """Cheap looks at the whole home, which decide what a search for patterns reads."""
 
 from collections.abc import Collection, Iterator
+from itertools import chain
 
 from homeassistant.components.recorder import db_schema
+from homeassistant.core import HomeAssistant
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from .database import in_two_threads
 from .events import EVENTS
-from .sql import among, batches, key_lists, rows, without_jit
+from .sql import among, batches, key_lists, rows, shared_key_lists, without_jit
 from .states import STATES, by_entity
 
 
 @STATES.probed
 def rows_written(
-    session: Session, keys: Collection[int], start: float, end: float
+    hass: HomeAssistant, session: Session, keys: Collection[int], start: float, end: float
 ) -> dict[int, int]:
     """Count the rows of each entity that has any, from an index alone."""
     row = db_schema.States
@@ -23,11 +26,8 @@ def rows_written(
         .where(row.last_updated_ts.between(start, end))
         .group_by(row.metadata_id)
     )
-    return {
-        key: count
-        for some in key_lists(session, keys)
-        for key, count in rows(session, counts.where(among(row.metadata_id, some)))
-    }
+    parts = (counts.where(among(row.metadata_id, some)) for some in shared_key_lists(session, keys))
+    return dict(chain(*in_two_threads(hass, session, rows, parts)))
 
 
 @EVENTS.probed

@@ -63,6 +63,7 @@ async def async_activity(home: Home, window: Window) -> Activity:
     def read(session: Any) -> tuple[dict[int, str], stored.Counts]:
         names = recorded_entities(session)
         return names, stored.count_rows(
+            home.hass,
             session,
             names,
             *window.timestamps,

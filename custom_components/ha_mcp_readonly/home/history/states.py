@@ -117,9 +117,10 @@ class _Reader:
 
     def read(self, present: Mapping[str, State | None], session: Any) -> dict[str, History]:
         found = stored.read_states(
+            self.home.hass,
             session,
-            stored.keys_of(self.home.hass, session, present),
-            *self.window.timestamps,
+            present,
+            self.window.timestamps,
             budget=min(self.max_rows or limits.STATE_ROWS, limits.STATE_ROWS),
             updates=self.updates,
             contexts=self.contexts,
