@@ -12,17 +12,23 @@ from functools import cache
 from types import NoneType
 from typing import Any, cast
 
-from ..base.answers.records import Code, Echo, EchoRecord, Image, Page, field_values
+from ..base.answers.records import Code, Echo, EchoRecord, Image, Page, layout
 from ..base.pacing import paced
 from .keys import Kind, kind_of
+from .plain import Scalar
 from .redactor import Redactor
 
 # Text this long, and an answer of this many values, take a few milliseconds.
 _LONG_TEXT = 2_000
 _MANY_VALUES = 1_500
+_VALUES_A_STEP = 100
+_DEEPEST = 1_000
+_ECHOES = (Echo, EchoRecord)
 
 #: A text or number, what its key says about it, and whether it is the caller's own.
 type _Leaf = tuple[str | int | float, Kind, bool]
+#: A value, with the name of its field if it is in one, and what its key says about it.
+type _Part = tuple[str, Any, Kind]
 
 
 class Gate:
@@ -35,38 +41,32 @@ class Gate:
 
     async def async_pass[T](self, answer: T) -> T:
         """Return the answer itself if it needs no masking, and otherwise a masked copy."""
-        seen: set[_Leaf] = set()
-        count = 0
-        async for leaf in paced(_leaves(answer)):
-            count += 1
-            if leaf not in seen:
-                seen.add(leaf)
-                await self._async_judge(leaf)
+        walk = _Walk()
+        async for leaf in paced(walk.new_leaves(answer)):
+            if leaf is None:
+                continue
+            value, kind, is_echo = leaf
+            redact = (self._echo if is_echo else self._redact).scalar
+            shown: Scalar
+            if isinstance(value, str) and len(value) > _LONG_TEXT:
+                shown = await self._async_hidden(await asyncio.to_thread(redact, value, kind))
+            elif isinstance(shown := redact(value, kind), str):
+                shown = self._hide(shown)
+            if shown != value:
+                self._changed[leaf] = shown
         if not self._changed:
             return answer
-        if count > _MANY_VALUES:
+        if walk.count > _MANY_VALUES:
             return cast("T", await asyncio.to_thread(self._copy, answer, Kind.PLAIN, False))
         return cast("T", self._copy(answer, Kind.PLAIN, False))
 
-    async def _async_judge(self, leaf: _Leaf) -> None:
-        value, kind, is_echo = leaf
-        redact = (self._echo if is_echo else self._redact).scalar
-        if isinstance(value, str) and len(value) > _LONG_TEXT:
-            shown = await asyncio.to_thread(redact, value, kind)
-        else:
-            shown = redact(value, kind)
-        if isinstance(shown, str):
-            shown = await self._async_hidden(shown)
-        if shown != value:
-            self._changed[leaf] = shown
-
-    async def _async_hidden(self, text: str) -> str:
-        if len(text) <= _LONG_TEXT:
+    async def _async_hidden(self, text: Scalar) -> str:
+        if len(text := str(text)) <= _LONG_TEXT:
             return self._hide(text)
         return "\n".join([self._hide(line) async for line in paced(text.split("\n"))])
 
     def _copy(self, value: Any, kind: Kind, is_echo: bool) -> Any:
-        is_echo = is_echo or isinstance(value, Echo | EchoRecord)
+        is_echo = is_echo or isinstance(value, _ECHOES)
         match _form_of(value.__class__):
             case _Form.SCALAR:
                 return self._changed.get((value, kind, is_echo), value)
@@ -84,10 +84,8 @@ class Gate:
                 return copied
             case _Form.RECORD:
                 record = copy(value)
-                for name, part in _parts(value):
-                    object.__setattr__(
-                        record, name, self._copy(part, _in_field(name, part), is_echo)
-                    )
+                for name, part, own in _parts(value):
+                    object.__setattr__(record, name, self._copy(part, own, is_echo))
                 return record
         return value
 
@@ -101,48 +99,84 @@ def _form_of(cls: Any) -> _Form:
         return _Form.HARMLESS
     if issubclass(cls, str | int | float):
         return _Form.SCALAR
+    # The tests below leave hundreds of lasting objects for each class: see `is_record`.
+    if hasattr(cls, "__dataclass_fields__") and {Mapping, Sequence}.isdisjoint(cls.__mro__):
+        return _Form.RECORD
+    if issubclass(cls, list | tuple):
+        return _Form.ROWS
     if issubclass(cls, Mapping):
         return _Form.MAPPING
     if issubclass(cls, Sequence) and not issubclass(cls, bytes | bytearray):
         return _Form.ROWS
     # Whatever else there is, the renderer shows as its text.
-    return _Form.RECORD if hasattr(cls, "__dataclass_fields__") else _Form.OTHER
+    return _Form.OTHER
 
 
-def _leaves(value: Any, kind: Kind = Kind.PLAIN, is_echo: bool = False) -> Iterator[_Leaf]:
-    is_echo = is_echo or isinstance(value, Echo | EchoRecord)
-    match _form_of(value.__class__):
-        case _Form.SCALAR:
-            yield value, kind, is_echo
-        case _Form.OTHER:
-            yield str(value), kind, is_echo
-        case _Form.ROWS:
-            for item in value:
-                yield from _leaves(item, kind, is_echo)
-        case _Form.MAPPING:
-            for key, item in list(value.items()):
-                yield from _leaves(key, Kind.PLAIN, is_echo)
-                yield from _leaves(item, _under_key(key, item), is_echo)
-        case _Form.RECORD:
-            for name, part in _parts(value):
-                yield from _leaves(part, _in_field(name, part), is_echo)
+class _Walk:
+    """Goes through an answer in its order, without a generator for each level."""
+
+    def __init__(self) -> None:
+        self.count = 0
+
+    def new_leaves(self, answer: object) -> Iterator[_Leaf | None]:
+        """Yield each leaf once, and now and then None, so that many repeats can be paced too."""
+        seen: set[tuple[object, int, bool]] = set()
+        levels: list[tuple[Iterator[_Part], bool]] = [(iter([("", answer, Kind.PLAIN)]), False)]
+        while levels:
+            parts, in_echo = levels[-1]
+            for _, value, kind in parts:
+                self.count += 1
+                if not self.count % _VALUES_A_STEP:
+                    yield None
+                is_echo = in_echo or isinstance(value, _ECHOES)
+                form = _form_of(value.__class__)
+                if form is _Form.SCALAR or form is _Form.OTHER:
+                    leaf = value if form is _Form.SCALAR else str(value)
+                    # An enum is slow to hash.
+                    if (key := (leaf, id(kind), is_echo)) not in seen:
+                        seen.add(key)
+                        yield leaf, kind, is_echo
+                elif form is not _Form.HARMLESS:
+                    levels.append((_inside(value, form, kind), is_echo))
+                    break
+            else:
+                levels.pop()
+            if len(levels) > _DEEPEST:
+                raise RecursionError("An answer holds itself")
 
 
-def _parts(record: object) -> list[tuple[str, object]]:
+def _inside(value: Any, form: _Form, kind: Kind) -> Iterator[_Part]:
+    if form is _Form.RECORD:
+        return iter(_parts(value))
+    if form is _Form.ROWS:
+        return (("", item, kind) for item in value)
+    return (
+        part
+        for key, item in list(value.items())
+        for part in (("", key, Kind.PLAIN), ("", item, _under_key(key, item)))
+    )
+
+
+def _parts(record: Any) -> list[_Part]:
     """Leave out a page's offset and total: they are not the home's, and must stay numbers."""
-    skipped = int | NoneType if isinstance(record, Page | Code) else NoneType
-    return [pair for pair in field_values(record).items() if not isinstance(pair[1], skipped)]
+    skipped = (int, NoneType) if isinstance(record, (Page, Code)) else NoneType
+    return [
+        (name, part, kind or (Kind.NO_CODE if isinstance(part, float) else Kind.PLAIN))
+        for name, kind in _fields_of(record.__class__)
+        if not isinstance(part := getattr(record, name), skipped)
+    ]
+
+
+@cache
+def _fields_of(cls: Any) -> tuple[tuple[str, Kind | None], ...]:
+    """A field's name is ours, and never a credential's. Its numbers are figures that we made."""
+    telling = (Kind.VERSION, Kind.ID, Kind.COORDINATE)
+    return tuple(
+        (name, kind if (kind := kind_of(name)) in telling else None) for name, _ in layout(cls)
+    )
 
 
 def _under_key(key: object, item: object) -> Kind:
     """A mapping's keys come from the home. Small numbers under them are our counts."""
     is_count = isinstance(item, int) and item < 1000
     return kind_of(key) if isinstance(key, str) and not is_count else Kind.PLAIN
-
-
-def _in_field(name: str, part: object) -> Kind:
-    """A field's name is ours, and never a credential's. Its numbers are figures that we made."""
-    kind = kind_of(name)
-    if kind in (Kind.VERSION, Kind.ID, Kind.COORDINATE):
-        return kind
-    return Kind.NO_CODE if isinstance(part, float) else Kind.PLAIN
