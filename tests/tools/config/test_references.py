@@ -1,15 +1,19 @@
 """find_references and find_broken_references, on configuration that Home Assistant loaded."""
 
+import gc
+
 import attr
 import pytest
 from homeassistant.const import EntityCategory
 from homeassistant.helpers import entity_registry as er
+from homeassistant.helpers.target import TargetSelection, async_extract_referenced_entity_ids
 from homeassistant.setup import async_setup_component
 from pytest_homeassistant_custom_component.common import MockConfigEntry, async_capture_events
 
 from custom_components.ha_mcp_readonly.base.coverage import IN_PART
 from custom_components.ha_mcp_readonly.config import includes
-from custom_components.ha_mcp_readonly.features.references import index
+from custom_components.ha_mcp_readonly.features.references import filing
+from custom_components.ha_mcp_readonly.features.references.model import Reference
 from tests.tools.config.homes import load, provide, reload, write
 
 HOME = """
@@ -77,6 +81,43 @@ async def test_targets_and_groups_are_indirect_uses_of_what_they_reach(hass, ask
         ("automation.door_opens_b", "trigger", None),
         ("script.lights", "read", "area:hall"),
     ]
+
+
+async def test_the_first_line_says_that_nothing_is_broken(hass, ask, device):
+    await load(hass, HOME)
+    assert (await ask("find_broken_references")).startswith("No broken references.\n")
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [{}, {"entity_category": EntityCategory.CONFIG}, {"hidden_by": er.RegistryEntryHider.USER}],
+)
+async def test_a_target_reaches_what_home_assistant_says_it_does(
+    hass, ask, device, entity_registry, area_registry, fields
+):
+    await load(hass, HOME)
+    attic = area_registry.async_create("Attic").id
+    for own in ({}, {"labels": {"night"}}, {"labels": set(), "area_id": attic}):
+        entity_registry.async_update_entity("light.lamp", name="Lamp", **fields, **own)
+        reaching = {
+            f"{kind}:{key}"
+            for kind, key in (("area", "hall"), ("floor", "ground"), ("label", "night"))
+            if "light.lamp"
+            in async_extract_referenced_entity_ids(
+                hass, TargetSelection({f"{kind}_id": key})
+            ).indirectly_referenced
+        }
+        found = await links(ask, "light.lamp")
+        assert {via for _, role, via in found if role == "action"} == reaching
+
+
+async def test_the_index_keeps_no_tracked_object_for_a_reference(hass, ask):
+    lights = [f"light.l{number}" for number in range(500)]
+    await load(hass, f"group: {{many: [{', '.join(lights)}]}}")
+    assert await links(ask, lights[0]) == [("group.many", "member", None)]
+
+    kept = [one for one in gc.get_objects() if type(one) is Reference and one.target in lights]
+    assert len(kept) < 10
 
 
 async def test_impact_names_the_automation_that_would_never_start(hass, ask, device):
@@ -268,7 +309,7 @@ async def test_a_warm_answer_reads_nothing_again(hass, ask, monkeypatch):
     assert cold == [("automation.last", "condition", None)]
 
     monkeypatch.setattr(includes, "parse_yaml", None)
-    monkeypatch.setattr(index, "references_of", None)
+    monkeypatch.setattr(filing, "references_of", None)
     provide(hass, "switch.pump", "light.new")
     assert await links(ask, "switch.pump") == cold
 

@@ -188,3 +188,16 @@ async def test_a_new_id_that_guesses_a_secret_is_answered_as_any_other(hass, ask
     ]
     assert right == wrong
     assert "+  a: [light.]" in right
+
+
+async def test_an_alias_follows_its_anchor_and_needs_no_edit(hass, ask, build):
+    build.entity("switch.fan", "Fan")
+    await load(
+        hass,
+        "script:\n"
+        "  a: {sequence: {action: switch.turn_on, entity_id: &fan switch.fan}}\n"
+        "  b: {sequence: {action: switch.turn_off, entity_id: *fan}}\n",
+    )
+    text = await ask("find_references", item="switch.fan", replace_with="switch.vent")
+    assert "&fan switch.vent" in diff_in(text)
+    assert "by hand" not in text.lower()

@@ -100,27 +100,32 @@ async def async_broken(
     def counts(use: Use) -> bool:
         return only(use) and is_visible(index.home, use.definition)
 
-    groups = [uses for part in index.parts for uses in part.uses.values()]
-    groups += [[use] for part in index.parts for use in part.by_name]
-    suspects: list[Use] = []
-    async for uses in paced(groups):
-        if not _is_sound(index, uses[0].reference):
-            suspects += uses
+    suspects = [
+        use
+        for part in index.parts
+        async for thing in paced(part.things())
+        if not _is_sound(index, *thing)
+        for use in part.uses(thing)
+    ]
+    suspects += [use for part in index.parts for use in part.by_name]
     found: dict[tuple[Thing, str, Impact], list[Use]] = defaultdict(list)
     async for use in paced(suspects):
-        fault = fault_of(index, use.reference) if counts(use) else None
-        if fault and not index.is_hidden(use.reference):
+        if (
+            (fault := fault_of(index, use.reference))
+            and counts(use)
+            and not index.is_hidden(use.reference)
+        ):
             found[_thing(index, use.reference), fault, _impact(index, use)].append(use)
     dynamic = [use for part in index.parts for use in part.unchecked]
     unchecked = sum([counts(use) async for use in paced(dynamic)])
     return Broken(_ranked(MissingThing(*key, uses) for key, uses in found.items()), unchecked)
 
 
-def _is_sound(index: ReferenceIndex, reference: Reference) -> bool:
+def _is_sound(index: ReferenceIndex, kind: Kind, target: str) -> bool:
     """Clear all uses of one thing with one look-up: nearly everything is there."""
-    if reference.kind is Kind.ENTITY:
-        return index.registries.entity_fault(reference.target) is None
-    return fault_of(index, reference) is None
+    if kind is Kind.ENTITY:
+        return index.registries.entity_fault(target) is None
+    return fault_of(index, Reference(kind, target, Role.READ, Certainty.CERTAIN, ())) is None
 
 
 def _thing(index: ReferenceIndex, reference: Reference) -> Thing:

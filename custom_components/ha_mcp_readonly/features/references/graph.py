@@ -43,7 +43,7 @@ def used(index: ReferenceIndex, node: Node) -> Iterator[tuple[Node, Use]]:
     """Yield what a node's definition uses."""
     if (definition := node.definition) is None:
         return
-    for reference in index.references(definition):
+    for reference in index.each_reference(definition):
         if reference.certainty is not Certainty.DYNAMIC:
             yield node_of_thing(index, target_of(index, reference)), Use(definition, reference)
 

@@ -3,91 +3,23 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import NamedTuple
+from dataclasses import replace
 
 from homeassistant.helpers.entity_registry import RegistryEntry
 
 from ...automation.ids import ENTITY_DOMAINS
-from ...automation.jinja import facts_of
 from ...base.runtime import Runtime
-from ...base.tree import as_mapping, format_path
-from ...config.configuration import ConfigPart, Configuration, async_configuration
+from ...base.tree import as_mapping
+from ...config.configuration import Configuration, async_configuration
 from ...config.definition import Definition, DefinitionKind
 from ...config.lookup import is_visible
 from ...config.registries import Registries
 from ...home.targets import TargetRule, async_description
 from ...privacy.view import Home
-from .model import REGISTERED, Certainty, Kind, Reference, Role
-from .of_definitions import references_of
+from .filing import PartIndex, Use
+from .model import REGISTERED, Certainty, Kind, Reference, Role, Thing
 
-
-class Thing(NamedTuple):
-    """Something that can be referred to. It need not exist."""
-
-    kind: Kind
-    id: str
-
-    def __str__(self) -> str:
-        return self.id if self.kind in (Kind.ENTITY, Kind.ACTION) else f"{self.kind}:{self.id}"
-
-
-@dataclass(frozen=True, slots=True)
-class Use:
-    """A reference, with the definition that it stands in."""
-
-    definition: Definition
-    reference: Reference
-    via: Thing | None = None
-    """The device, area, floor, label or group through which it reaches an entity."""
-
-    @property
-    def where(self) -> str:
-        """`file:line`, or the path within something that was made in the UI."""
-        place, path = self.reference.place, format_path(self.reference.path)
-        if place and place.line:
-            return str(place)
-        return f"{self.definition.place} {path}" if self.definition.place else path
-
-
-class PartIndex:
-    """The references of one part of the configuration."""
-
-    def __init__(
-        self, part: ConfigPart, configuration: Configuration, old: PartIndex | None
-    ) -> None:
-        self.part = part
-        self.references: dict[Definition, list[Reference]] = {}
-        self.uses: dict[tuple[Kind, str], list[Use]] = defaultdict(list)
-        self.by_name: list[Use] = []
-        self.unchecked: list[Use] = []
-        self.created: set[str] = set()
-        self.targeting: set[tuple[Role, str]] = set()
-        """The actions, triggers and conditions that target a device, area, floor or label."""
-        self.exports: dict[str | None, frozenset[str] | None] = {}
-        for definition in part.definitions:
-            if (found := old.references.get(definition) if old else None) is None:
-                blueprint = configuration.get(f"blueprint:{definition.kind}/{definition.blueprint}")
-                found = references_of(definition, blueprint)
-            self.references[definition] = found
-            for reference in found:
-                self._file(Use(definition, reference))
-            if definition.kind is DefinitionKind.MACRO:
-                facts = facts_of(definition.written)
-                self.exports[definition.id] = facts.exported if facts.parses else None
-
-    def _file(self, use: Use) -> None:
-        reference = use.reference
-        if reference.certainty is Certainty.DYNAMIC:
-            self.unchecked.append(use)
-        elif reference.by_name:
-            self.by_name.append(use)
-        else:
-            self.uses[reference.kind, reference.target].append(use)
-            if reference.role is Role.CREATED:
-                self.created.add(reference.target)
-            if reference.kind in REGISTERED and reference.reach not in (None, "*"):
-                self.targeting.add((reference.role, str(reference.reach)))
+__all__ = ["ReferenceIndex", "Thing", "Use", "async_reference_index"]
 
 
 class _Cache:
@@ -131,14 +63,17 @@ class ReferenceIndex:
         self.registries = Registries(home)
         self._named: dict[Thing, list[Use]] | None = None
         self._rules = home.runtime.shared(_Cache).rules
-        self._held: dict[tuple[Thing, bool], set[str]] = {}
 
     def references(self, definition: Definition) -> list[Reference]:
         """Return what a definition refers to, less text that only looks like an id."""
-        found = next(
-            (p.references[definition] for p in self.parts if definition in p.references), []
-        )
-        return [one for one in found if self.is_plausible(one) and not self.is_hidden(one)]
+        return list(self.each_reference(definition))
+
+    def each_reference(self, definition: Definition) -> Iterator[Reference]:
+        """Yield the same one by one, so that the thousands of a dashboard can be paced."""
+        for part in self.parts:
+            for one in part.references(definition):
+                if self.is_plausible(one) and not self.is_hidden(one):
+                    yield one
 
     def is_plausible(self, reference: Reference) -> bool:
         """Tell a possible id from a host name or the like, by whether its domain means anything."""
@@ -154,7 +89,9 @@ class ReferenceIndex:
 
     def is_hidden(self, reference: Reference) -> bool:
         """Whether a reference names something that is out of the caller's sight."""
-        return self.is_hidden_thing(Thing(reference.kind, reference.target))
+        return not self.home.scope.is_everything and self.is_hidden_thing(
+            Thing(reference.kind, reference.target)
+        )
 
     def is_hidden_thing(self, thing: Thing) -> bool:
         """Whether a thing exists and is out of the caller's sight."""
@@ -218,7 +155,7 @@ class ReferenceIndex:
                 yield Thing(Kind.ACTION, f"script.{entry.unique_id}" if entry else thing.id)
 
     def _filed(self, thing: Thing) -> list[Use]:
-        found = [use for part in self.parts for use in part.uses.get(thing, ())]
+        found = [use for part in self.parts for use in part.uses(thing)]
         if thing.kind in (Kind.AREA, Kind.FLOOR, Kind.LABEL):
             found += self._by_name().get(thing, ())
         return found
@@ -252,10 +189,11 @@ class ReferenceIndex:
             if name.partition(".")[0] not in (entry.domain, entry.platform, "homeassistant"):
                 return False
             rule = TargetRule(hass, name, {}, reference.role is Role.ACTION)
-        if (key := (holder, rule.is_primary_only)) not in self._held:
-            self._held[key] = rule.select({f"{holder.kind}_id": holder.id}).indirectly_referenced
-        state = hass.states.get(entry.entity_id)
-        return entry.entity_id in self._held[key] and state is not None and rule.fits(state)
+        # Home Assistant can only list all that a holder has, which for a floor is half the home.
+        is_labelled = holder.kind is Kind.LABEL and holder.id in entry.labels
+        if entry.hidden_by or (entry.entity_category and rule.is_primary_only and not is_labelled):
+            return False
+        return (state := hass.states.get(entry.entity_id)) is not None and rule.fits(state)
 
 
 async def async_reference_index(home: Home, about: str | None = None) -> ReferenceIndex:

@@ -2,14 +2,25 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from ...automation.ids import Certainty, Kind
 from ...base.tree import KeyPath, Place
 
-__all__ = ["REGISTERED", "Certainty", "Kind", "Reference", "Role"]
+__all__ = ["REGISTERED", "Certainty", "Kind", "Reference", "Role", "Thing"]
 
 
 REGISTERED = (Kind.AREA, Kind.FLOOR, Kind.LABEL, Kind.DEVICE)
+
+
+class Thing(NamedTuple):
+    """Something that can be referred to. It need not exist."""
+
+    kind: Kind
+    id: str
+
+    def __str__(self) -> str:
+        return self.id if self.kind in (Kind.ENTITY, Kind.ACTION) else f"{self.kind}:{self.id}"
 
 
 class Role(StrEnum):

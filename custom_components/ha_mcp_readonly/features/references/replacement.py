@@ -1,6 +1,7 @@
 """Every edit that a succession needs: hunks for files, and steps for the UI or by hand."""
 
 import asyncio
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
@@ -19,6 +20,10 @@ from .index import ReferenceIndex, Use
 from .model import Kind, Role
 from .rewriting import Rewriter
 from .succession import Succession
+
+# An alias follows its anchor, and so needs no edit of its own.
+_ANCHOR = re.compile(r"&([\w-]+)")
+_ALIAS = re.compile(r"\*([\w-]+)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -170,13 +175,15 @@ def _add_the_rest(edits: Edits, succession: Succession, file: _File, uses: list[
         for use in uses
         if use.reference.place and use.reference.place.line
     }
+    anchors = {name for line in patch.changes.values() for name in _ANCHOR.findall(line)}
     # An id that is spelt in another way, as in `states.light['hall']`.
     unmatched = {
         at
         for at, use in by_line.items()
         if at not in patch.changes
         and at < len(patch.stored)
-        and use.reference.target.rpartition(".")[2] in patch.stored[at]
+        and use.reference.target.rpartition(".")[2]
+        in _ALIAS.sub(lambda alias: "" if alias[1] in anchors else alias[0], patch.stored[at])
     }
     for at in sorted(patch.blocked | unmatched):
         use = by_line.get(at)

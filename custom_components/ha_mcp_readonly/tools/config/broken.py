@@ -53,7 +53,7 @@ class MissingRow:
 class BrokenReferences:
     """The missing things, worst first."""
 
-    verdict: Bare[Verdict | None]
+    verdict: Bare[Verdict]
     missing: Bare[Page[MissingRow]]
     notes: Bare[list[str]]
 
@@ -82,9 +82,10 @@ async def find_broken_references(
     notes = _notes(broken, include_possible) + index.configuration.notes
     live = [one.thing.id for one in listed if one.impact is Impact.LIVE]
     found = f"{counted(len(live), 'broken reference')}: {some(live)}." if live else ""
+    none = "Nothing that is switched on is surely broken." if listed else "No broken references."
     in_part = f"References there are not checked. {found}"
-    verdict = index.configuration.coverage.verdict(found, in_part)
-    return BrokenReferences(verdict or None, Page(rows, len(listed), offset), notes)
+    verdict = index.configuration.coverage.verdict(found or none, in_part)
+    return BrokenReferences(verdict, Page(rows, len(listed), offset), notes)
 
 
 async def _async_filter(
