@@ -1,9 +1,7 @@
 """When a battery will be empty, going by how it has fallen since it was last full."""
 
-from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
 from itertools import pairwise
 from statistics import correlation, linear_regression
 
@@ -11,13 +9,11 @@ from homeassistant.const import PERCENTAGE
 from homeassistant.util import dt as dt_util
 
 from ...base.pacing import paced
-from ...base.times import Window
 from ...base.wording import counted
 from ...ha.recorder.statistics import async_means_at
 from ...home.entity_index import EntityInfo
 from ...home.entity_view import entity_view
-from ...home.history.history import History
-from ...home.history.states import async_histories
+from ...home.history.samples import async_sampled_states
 from ...home.history.statistics import async_statistics
 from ...privacy.view import Home
 from ..history.numbers import as_number
@@ -26,7 +22,6 @@ _DAY = 86_400
 # Levels are looked up at one time of day, as they follow the day's temperature.
 _DAYS_BACK = (*range(180, 60, -10), *range(60, 14, -4), *range(14, 0, -1))
 _STATE_DAYS = 14
-_ROWS_EACH = 2_000
 # The shortest of these in which it clearly falls gives the pace, since the end comes faster.
 _SPANS_IN_DAYS = (14, 45, 180)
 _FEWEST_DAYS = 4
@@ -59,15 +54,13 @@ async def async_forecasts(home: Home, levels: Mapping[str, float]) -> dict[str, 
     """Forecast from statistics, or else from states. A battery with no clear course is left out."""
     if not (levels and home.has("recorder")):
         return {}
-    now = dt_util.utcnow()
-    time = now.timestamp()
+    time = dt_util.utcnow().timestamp()
     hours = [time - time % 3600 - days * _DAY for days in _DAYS_BACK]
     statistics = await async_statistics(home, levels)
     past = await async_means_at(home.runtime, statistics.values(), hours)
     if others := [name for name in levels if len(past.get(name, ())) < _FEWEST_DAYS]:
-        window = Window(now - timedelta(days=_STATE_DAYS + 1), now)
-        found = await async_histories(home, others, window, max_rows=_ROWS_EACH * len(others))
-        past |= {name: _at(hours, each) async for name, each in paced(found.items())}
+        read = await async_sampled_states(home, others, hours[-_STATE_DAYS:])
+        past |= {name: _levels(read.found.get(name, ())) async for name in paced(others)}
     return {
         name: found_one
         async for name, level in paced(levels.items())
@@ -75,16 +68,15 @@ async def async_forecasts(home: Home, levels: Mapping[str, float]) -> dict[str, 
     }
 
 
-def _at(hours: Sequence[float], history: History) -> list[tuple[float, float]]:
-    start = history.window.start.timestamp()
-    rows = ((at, bisect_right(history.times, at) - 1) for at in hours if at >= start)
-    levels = ((at, as_number(history.text(row))) for at, row in rows if row >= 0)
-    return [(at, level) for at, level in levels if level is not None]
+def _levels(states: Iterable[tuple[float, str]]) -> list[tuple[float, float]]:
+    return [(at, level) for at, state in states if (level := as_number(state)) is not None]
 
 
 def forecast(levels: _Levels) -> Forecast | None:
     """Judge times and levels, of which the last is the present."""
     now, level = levels[-1]
+    if len(levels) == 1:
+        return None
     # Some devices report 0 for a moment, which is neither a fall nor a new battery.
     levels = [each for at, each in enumerate(levels) if not _is_dip(levels, at)]
     rises = [at for at, (a, b) in enumerate(pairwise(levels), 1) if b[1] - a[1] >= _FRESH_RISE]
