@@ -1,12 +1,17 @@
 """The checks of automations, scripts and dashboards, as Home Assistant loads and runs them."""
 
+import gc
+
 import pytest
+import voluptuous as vol
 import yaml
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import category_registry as cr
 from homeassistant.helpers import entity_registry as er
 from homeassistant.setup import async_setup_component
 
+from custom_components.ha_mcp_readonly.automation.steps import Step
+from custom_components.ha_mcp_readonly.features.health import suspects
 from tests.tools.config.homes import load, provide, reload, write
 
 DOOR = {"trigger": "state", "entity_id": "binary_sensor.door", "to": "on"}
@@ -142,6 +147,43 @@ async def test_a_state_that_cannot_occur(hass, home_with, examine, wanted, probl
     assert all(problem in line and "configuration.yaml:" in line for line in found)
 
 
+async def test_a_sound_automation_is_judged_again_when_its_entity_or_action_changes(
+    hass, home_with, examine
+):
+    def register(schema):
+        hass.services.async_register("bell", "ring", lambda _call: None, vol.Schema(schema))
+
+    register({"times": int})
+    hass.states.async_set("select.mode", "Day", {"options": ["Day", "night"]})
+    night = {"trigger": "state", "entity_id": "select.mode", "to": "night"}
+    await home_with(automation("a", night, {"action": "bell.ring", "data": {"times": 2}}))
+    assert await examine("impossible_states") == []
+
+    hass.states.async_set("select.mode", "Day", {"options": ["Day", "Night"]})
+    [finding] = await examine("impossible_states")
+    assert "did you mean 'Night'" in finding
+
+    hass.states.async_set("select.mode", "Day", {"options": ["Day", "night"]})
+    register({"volume": int})
+    [finding] = await examine("impossible_states")
+    assert "bell.ring" in finding
+
+    register({"times": int})
+    assert await examine("impossible_states") == []
+
+
+async def test_sound_automations_are_linted_once_and_leave_no_steps(
+    home_with, examine, monkeypatch
+):
+    await home_with(automation("a", {**DOOR, "id": "kept?"}), automation("b", actions=OFF))
+    assert await examine("impossible_states", "dead_branches") == []
+    assert not [o for o in gc.get_objects() if type(o) is Step and o.config.get("id") == "kept?"]
+
+    monkeypatch.setattr(suspects, "review_runnable", None)
+    monkeypatch.setattr(suspects, "judged_steps", None)
+    assert await examine("impossible_states", "dead_branches") == []
+
+
 async def test_options_that_an_automation_sets_may_come_later(hass, home_with, examine):
     hass.states.async_set("input_select.mode", "Day", {"options": ["Day"]})
     refill = {"action": "input_select.set_options", "data": {"options": "{{ ['Trip'] }}"}}
@@ -201,7 +243,7 @@ async def load_dashboard(hass, card, resources):
     await load(hass, files)
 
 
-async def test_dashboards_show_what_is_missing(hass, examine):
+async def test_dashboards_show_what_is_missing(hass, examine, ask):
     resources = ["/local/gone.js", "/local/my%20card.js?v=1", "/local/my%20card.js?v=2"]
     await load_dashboard(hass, "{type: tile, entity: light.gone}", resources)
     assert await examine("dashboards", "broken_references") == [
@@ -210,6 +252,7 @@ async def test_dashboards_show_what_is_missing(hass, examine):
         "warning | The resource /local/gone.js has no file, so its cards cannot load.",
         "warning | The resource /local/my%20card.js is loaded 2 times.",
     ]
+    assert "remove it in configuration.yaml:" in await ask("diagnose_system", checks="dashboards")
     write(hass, {"wall.yaml": "views: ["})
     assert (await examine("dashboards"))[0].startswith("error | dashboard:wall-panel cannot be")
 

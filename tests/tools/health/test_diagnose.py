@@ -122,7 +122,7 @@ async def test_a_check_that_fails_spoils_no_other(gadget, ask, monkeypatch, erro
     monkeypatch.setattr(repairs, "async_repairs", broken)
     monkeypatch.setattr(diagnosis, "CHECK_SECONDS", 15 if error else 0.5)
     text = await ask("diagnose_system", checks=["low_batteries", "repairs", "updates"])
-    assert text.startswith("Read in part (repairs: could not be read). Found 1 error.")
+    assert text.startswith("Read in part (repairs: could not be read). Found 1 error: Door: ")
     assert "score: 90 of 100 at best" in text
     assert f"failed: repairs={reason}" in text
     assert "passed: updates" in text

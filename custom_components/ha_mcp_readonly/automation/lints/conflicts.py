@@ -6,6 +6,7 @@ condition may break it, and an on/off pair with different triggers is how automa
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from ...base.problem import Problem, Severity
 from ...base.tree import as_list
@@ -22,44 +23,46 @@ type _Graph = Mapping[Hashable, Sequence[Hashable]]
 
 def problems_between(runnables: Sequence[Runnable]) -> list[Problem]:
     """Return the loops and fights among automations, following the scripts that they call."""
-    return [*_loops(runnables), *_fights(runnables)]
-
-
-def _live_automations(runnables: Sequence[Runnable]) -> Iterator[Runnable]:
-    return (runnable for runnable in runnables if runnable.is_automation and runnable.is_on)
+    effects, fights = Effects(runnables), _Fights()
+    graph: defaultdict[Hashable, list[Hashable]] = defaultdict(list)
+    for automation in (each for each in runnables if each.is_automation and each.is_on):
+        # A copy takes the steps with it when it goes, so those of all are never held at once.
+        parsed = replace(automation)
+        if states := effects.of(parsed).states:
+            fights.add(parsed, states)
+            _link(graph, automation, parsed, states)
+    return [*_loops(graph), *fights.found.values()]
 
 
 def _live_triggers(runnable: Runnable) -> Iterator[Step]:
     return (each for each in runnable.triggers if each.enabled is True)
 
 
-def _fights(runnables: Sequence[Runnable]) -> Iterator[Problem]:
-    """Yield automations with the same trigger and conditions that want opposite states."""
-    effects = Effects(runnables)
-    setters: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
-    reported: set[tuple[str, str]] = set()
-    for runnable in _live_automations(runnables):
-        states = effects.of(runnable).states
-        for trigger, moment in _moments(runnable) if states else ():
+class _Fights:
+    """Automations with the same trigger and conditions that want opposite states."""
+
+    def __init__(self) -> None:
+        self.found: dict[tuple[str, str], Problem] = {}
+        self._first_setters: dict[tuple[str, str], tuple[tuple[str, str], ...]] = {}
+
+    def add(self, runnable: Runnable, states: Mapping[str, str]) -> None:
+        for trigger, moment in _moments(runnable):
             for entity_id, state in states.items():
-                others = setters[moment, entity_id]
+                others = dict(self._first_setters.get((moment, entity_id), ()))
                 others.setdefault(state, runnable.entity_id)
+                self._first_setters[moment, entity_id] = tuple(others.items())
                 for wanted, other in others.items():
                     pair = other, runnable.entity_id
-                    if wanted != state and TOGGLED not in (wanted, state) and pair not in reported:
-                        reported.add(pair)
-                        problem = (
-                            f"{other} sets {entity_id} to {wanted} and {runnable.entity_id} sets it"
-                            f" to {state}. Both wait for {trigger_wish(trigger)}."
-                        )
-                        remedy = "Merge them, or give them conditions that exclude each other."
-                        yield Problem(
-                            Severity.WARNING,
-                            problem,
-                            kind="fight",
-                            next_step=remedy,
-                            entity_ids=pair,
-                        )
+                    if wanted == state or TOGGLED in (wanted, state) or pair in self.found:
+                        continue
+                    self.found[pair] = Problem(
+                        Severity.WARNING,
+                        f"{other} sets {entity_id} to {wanted} and {runnable.entity_id} sets it"
+                        f" to {state}. Both wait for {trigger_wish(trigger)}.",
+                        kind="fight",
+                        next_step="Merge them, or give them conditions that exclude each other.",
+                        entity_ids=pair,
+                    )
 
 
 def _moments(runnable: Runnable) -> Iterator[tuple[Step, str]]:
@@ -74,9 +77,9 @@ def _moments(runnable: Runnable) -> Iterator[tuple[Step, str]]:
             yield trigger, moment
 
 
-def _loops(runnables: Sequence[Runnable]) -> Iterator[Problem]:
+def _loops(graph: _Graph) -> Iterator[Problem]:
     """Yield each ring of automations that keeps switching entities back and forth."""
-    for ring in _rings(_cause_and_effect(runnables)):
+    for ring in _rings(graph):
         members = sorted((n for n in ring if isinstance(n, Runnable)), key=lambda n: n.entity_id)
         changes = {node for node in ring if isinstance(node, tuple)}
         # A ring that only ever sets "on", as two switches kept in step do, comes to rest.
@@ -96,20 +99,20 @@ def _loops(runnables: Sequence[Runnable]) -> Iterator[Problem]:
             )
 
 
-def _cause_and_effect(runnables: Sequence[Runnable]) -> _Graph:
-    """Link each (entity, state) to the automations that it starts, and those to what they set."""
-    effects = Effects(runnables)
-    graph: dict[Hashable, list[Hashable]] = defaultdict(list)
-    for runnable in _live_automations(runnables):
-        opening = effects.of(runnable)
-        if not opening.states or not all(each.switched_off for each in runnable.conditions):
-            continue
-        for trigger in _live_triggers(runnable):
-            for cause in _causes(trigger):
-                graph[cause].append(runnable)
-        for entity_id, state in opening.states.items():
-            graph[runnable] += [(entity_id, each) for each in _SWITCHED if state in (each, TOGGLED)]
-    return graph
+def _link(
+    graph: defaultdict[Hashable, list[Hashable]],
+    node: Runnable,
+    parsed: Runnable,
+    states: Mapping[str, str],
+) -> None:
+    """Link each (entity, state) to the automation if it starts it, and that to what it sets."""
+    if not all(each.switched_off for each in parsed.conditions):
+        return
+    causes = [cause for trigger in _live_triggers(parsed) for cause in _causes(trigger)]
+    for cause in causes:
+        graph[cause].append(node)
+    for entity_id, state in states.items() if causes else ():
+        graph[node] += [(entity_id, each) for each in _SWITCHED if state in (each, TOGGLED)]
 
 
 def _causes(trigger: Step) -> Iterator[tuple[str, str]]:

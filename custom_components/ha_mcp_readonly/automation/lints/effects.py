@@ -45,11 +45,13 @@ class Effects:
     """Works out openings, that of each script once."""
 
     def __init__(self, runnables: Iterable[Runnable]) -> None:
-        self._runnables = {runnable.entity_id: runnable for runnable in runnables}
+        self._runnables = {each.entity_id: each for each in runnables if not each.is_automation}
         self._openings: dict[str, Opening] = {}
 
     def of(self, runnable: Runnable) -> Opening:
         """Return the opening of an automation or script."""
+        if runnable.is_automation:
+            return self._open(runnable)
         if runnable.entity_id not in self._openings:
             # Stands in while it is worked out, for a script that calls itself.
             self._openings[runnable.entity_id] = Opening({}, is_whole=False)

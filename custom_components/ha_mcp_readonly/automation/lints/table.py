@@ -6,12 +6,14 @@ meant, or may pass, so they are said only of what the caller sends or names to b
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import batched
-from typing import Any
+from typing import Any, NoReturn, cast
 
 from ...base.problem import Problem
 from ...base.tree import KeyPath, nodes
 from ...home.possible_states import EntityValues
+from ..ids import has_entity_domain
 from ..jinja import facts_of
 from ..steps import STATE_KEYS, Step, canonical
 from . import (
@@ -114,13 +116,60 @@ class Review:
     def against(self, entities: EntityValues) -> Iterator[list[Problem]]:
         """Yield the problems of one part after another, so that the work can be paced."""
         for step in self.steps:
-            for entity_ids in [*batched(step.entity_ids, _ENTITIES_AT_ONCE, strict=False)] or [()]:
-                is_all = len(entity_ids) == len(step.entity_ids)
-                yield step_value_problems(
-                    step if is_all else replace(step, entity_ids=entity_ids), entities
-                )
+            yield from _in_batches(step, entities)
         for template in self.templates:
-            yield _run(OF_TEMPLATE_VALUES, template, entities)
+            yield _of_values(template, entities)
+
+    def unsettled(self) -> Review | None:
+        """Return only the parts that the entities could prove wrong, if there are any.
+
+        Most name only states that their domain always has, and so ask nothing about an entity.
+        """
+        steps = tuple(each for each in self.steps if _may_fail(partial(_in_batches, each)))
+        reading = tuple(each for each in self.templates if _may_fail(partial(_of_values, each)))
+        calls = tuple(filter(has_odd_target, self.calls))
+        return Review((), steps, reading, calls) if steps or reading or calls else None
+
+
+def has_odd_target(call: Step) -> bool:
+    """Whether an action of one kind of entity names another kind.
+
+    What other actions take, only their descriptions say, and those may be too narrow.
+    """
+    own = f"{str(call.action).partition('.')[0]}."
+    return has_entity_domain(str(call.action)) and not all(
+        each.startswith(own) for each in call.entity_ids
+    )
+
+
+class _Untold:
+    """Stands in for `EntityValues`, and has none of its answers."""
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise _AskedError
+
+
+class _AskedError(Exception):
+    pass
+
+
+def _may_fail(lint: Callable[[EntityValues], Iterable[object]]) -> bool:
+    try:
+        return any(lint(cast("EntityValues", _Untold())))
+    except _AskedError:
+        return True
+
+
+def _of_values(template: Template, entities: EntityValues) -> list[Problem]:
+    return _run(OF_TEMPLATE_VALUES, template, entities)
+
+
+def _in_batches(step: Step, entities: EntityValues) -> Iterator[list[Problem]]:
+    if len(step.entity_ids) <= _ENTITIES_AT_ONCE:
+        yield step_value_problems(step, entities)
+        return
+    for entity_ids in batched(step.entity_ids, _ENTITIES_AT_ONCE, strict=False):
+        yield step_value_problems(replace(step, entity_ids=entity_ids), entities)
 
 
 def review(
@@ -166,9 +215,24 @@ def review_runnable(
     if inputs is None:
         whole = runnable if runnable.entity_id.startswith(("automation.", "script.")) else None
         return review(config, runnable.walk(), sources, functions, whole)
-    # A blueprint also serves the options and kinds of entity that this user has not chosen. So
-    # only what the user gave it is judged, and what every run passes through.
-    given = {canonical(node) for node in nodes(inputs)}
+    given = _given(inputs)
+    own = (each for each in sources if repr(each[1]) in given)
+    return review(config, judged_steps(runnable, inputs), own, functions)
+
+
+def _given(inputs: Mapping[str, Any]) -> set[str]:
+    return {canonical(node) for node in nodes(inputs)}
+
+
+def judged_steps(runnable: Runnable, inputs: Mapping[str, Any] | None) -> Iterator[Step]:
+    """Yield a definition's steps, but of a blueprint's only some.
+
+    A blueprint also serves the options and kinds of entity that this user has not chosen. So only
+    what the user gave it is judged, and what every run passes through.
+    """
+    if inputs is None:
+        return runnable.walk()
+    given = _given(inputs)
     always = {*runnable.conditions, *runnable.actions}
     always.update(runnable.triggers if len(runnable.triggers) == 1 else ())
 
@@ -177,8 +241,7 @@ def review_runnable(
         parts = (step.written, step.config.get("data"), *states)
         return any(canonical(part) in given for part in parts if part)
 
-    steps = (step for step in runnable.walk() if step in always or is_own(step))
-    return review(config, steps, (each for each in sources if repr(each[1]) in given), functions)
+    return (step for step in runnable.walk() if step in always or is_own(step))
 
 
 def helper_problems(helper: helpers.Helper) -> list[Problem]:

@@ -5,9 +5,9 @@ the check that asked. So none can pass on what it saw in part.
 """
 
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping
+from collections.abc import Awaitable, Callable, Collection, Iterator
 from contextlib import contextmanager
-from datetime import datetime, timedelta
+from datetime import timedelta
 from functools import cached_property, wraps
 from itertools import batched
 from typing import Any, cast
@@ -16,7 +16,7 @@ from homeassistant.util import dt as dt_util
 
 from ...base.coverage import Coverage, Gap, Why
 from ...base.errors import SourceError, ToolError
-from ...base.pacing import paced
+from ...base.pacing import paced, slices
 from ...base.times import Window
 from ...config.definition import Definition, DefinitionKind
 from ...config.lookup import visible
@@ -25,7 +25,6 @@ from ...home.drop_outs import DropOuts, async_drop_outs
 from ...home.entities import async_visible_entities
 from ...home.entity_index import EntityInfo, async_entity_index
 from ...home.history.activity import Activity, async_activity
-from ...home.history.lulls import async_lulls
 from ...home.history.runs import RunCount, async_run_counts
 from ...home.history.states import History, async_histories
 from ...home.history.statistics import async_samples, async_statistics
@@ -119,8 +118,9 @@ class Facts:
     @once
     async def _by_domain(self) -> dict[str, list[EntityInfo]]:
         found: defaultdict[str, list[EntityInfo]] = defaultdict(list)
-        async for entity in paced(await self.entities()):
-            found[entity.domain].append(entity)
+        async for batch in slices(await self.entities(), 2_000):
+            for entity in batch:
+                found[entity.domain].append(entity)
         return found
 
     async def of_domain(self, *domains: str) -> list[EntityInfo]:
@@ -252,10 +252,6 @@ class Facts:
         found = await async_histories(self.home, entity_ids, self.last(span), max_rows=most)
         coverage = Coverage.of([each.coverage async for each in paced(found.values())])
         return self._seen(found, coverage.without(Why.PURGED) if span > DAY else coverage)
-
-    async def lulls(self, until: Mapping[str, datetime], span: timedelta) -> dict[str, timedelta]:
-        """Return about how long each entity wrote nothing, in as much as the recorder keeps."""
-        return await async_lulls(self.home, until, self.last(span))
 
     async def uptime(self, span: timedelta) -> list[Span]:
         """Return the stretches in which Home Assistant was up."""

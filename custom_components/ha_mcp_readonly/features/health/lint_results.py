@@ -1,16 +1,13 @@
-"""Reviews of all automations, scripts and template entities, kept until one of them changes."""
+"""Reviews that span all automations and scripts, kept until one of them changes."""
 
 import asyncio
 from collections.abc import Callable, Collection
 from typing import Any, cast
 
-from ...automation.lints import Review, Runnable, review_runnable
+from ...automation.lints import Runnable
 from ...base.pacing import paced
 from ...base.runtime import Runtime
-from ...base.tree import as_mapping
-from ...config.definition import Definition, DefinitionKind
-from ...ha.templates import global_names
-from ..validate.loaded import blueprint_inputs
+from ...config.definition import Definition
 from .facts import RUNNABLE, Facts, once
 
 type Loaded = dict[Definition, bool]
@@ -48,36 +45,6 @@ async def async_reviewed[T, *More](
 def redacted(facts: Facts, definition: Definition, *, is_on: bool = True) -> Runnable:
     """Return the form whose problems may be shown."""
     return Runnable(definition.item, facts.home.redact.data(definition.config), is_on)
-
-
-@once
-async def reviews(facts: Facts) -> dict[Definition, Review]:
-    """Return what the lints make of all that is on. Not redacted, it only picks suspects."""
-    templates = (await facts.references()).configuration.of_kind(DefinitionKind.TEMPLATE)
-    working = tuple(each for each in templates if each.entity_id and not each.error)
-    return await async_reviewed(facts, _review_all, global_names(facts.home.hass), working)
-
-
-async def async_shown_review(facts: Facts, definition: Definition) -> Review:
-    """Lint one of the few that have a problem again, in the form that may be shown."""
-    functions = global_names(facts.home.hass)
-    return await asyncio.to_thread(_review_shown, facts, definition, functions)
-
-
-def _review_shown(facts: Facts, definition: Definition, functions: frozenset[str]) -> Review:
-    inputs = facts.home.redact.data(blueprint_inputs(definition))
-    return review_runnable(redacted(facts, definition), functions, inputs)
-
-
-def _review_all(
-    _facts: Facts, loaded: Loaded, functions: frozenset[str], templates: tuple[Definition, ...]
-) -> dict[Definition, Review]:
-    return {
-        each: review_runnable(
-            Runnable(each.item, as_mapping(each.config)), functions, blueprint_inputs(each)
-        )
-        for each in (*filter(loaded.get, loaded), *templates)
-    }
 
 
 def is_in_sight(facts: Facts, entity_ids: Collection[str], text: str) -> bool:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import voluptuous as vol
 
+from ...base.answers.fit import clip
 from ...base.answers.records import Bare, JsonOnly, Page, Suffix
 from ...base.coverage import Verdict
 from ...base.problem import Severity
@@ -20,9 +21,10 @@ from ..tool import tool
 
 _PAGE = 30
 # With the lines around them, the findings of a default answer stay within 5,000 characters.
-_DIGEST_CHARACTERS = 3_100
+_DIGEST_CHARACTERS = 3_000
 _DIGEST_EACH_CHECK = 3
 _ROW_OVERHEAD = 65
+_LONGEST_LEAD = 160
 _FAULTS = {
     Severity.CRITICAL: "critical fault",
     Severity.ERROR: "error",
@@ -112,7 +114,12 @@ def _verdict(diagnosis: Diagnosis, severities: Counter[Severity]) -> Verdict:
         return diagnosis.coverage.verdict(start + sentence, start + (in_part or sentence))
 
     if faults := [counted(severities[s], noun) for s, noun in _FAULTS.items() if severities[s]]:
-        return verdict(f"Found {', '.join(faults)}.")
+        found = f"Found {', '.join(faults)}"
+        if diagnosis.headline:
+            return verdict(f"{found}.")
+        is_alone = sum(severities[each] for each in _FAULTS) == 1
+        worst = clip(diagnosis.findings[0].problem, _LONGEST_LEAD)
+        return verdict(f"{found}{'' if is_alone else '. The worst'}: {worst}")
     if not diagnosis.ran:
         return verdict("No check ran.")
     if diagnosis.score is None:

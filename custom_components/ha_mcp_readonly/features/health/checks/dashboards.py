@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import AsyncIterator
 
 from ....base.problem import Problem, Severity
+from ....base.tree import as_mapping, leaves
 from ....config.dashboards import async_resources
 from ....config.definition import DefinitionKind
 from ....home.installation import async_unserved
@@ -11,7 +12,7 @@ from ..check import check
 from ..facts import Facts
 from .broken_references import missing_things
 
-_RESOURCES = "Settings > Dashboards > Resources."
+_RESOURCES = "Settings > Dashboards > Resources"
 
 
 @check(needs="lovelace", by_area=False, topics=("lovelace", "resources"))
@@ -34,7 +35,7 @@ async def dashboards(facts: Facts) -> AsyncIterator[Problem]:
         yield Problem(
             severity=Severity.WARNING,
             text=f"The resource {url} has no file, so its cards cannot load.",
-            next_step=f"Install it again, or remove it in {_RESOURCES}",
+            next_step=f"Install it again, or remove it in {await _async_listed_in(facts, url)}.",
         )
     for path, count in Counter(url.partition("?")[0] for url in urls).items():
         # On other hosts the query can pick the content, as it does for fonts.
@@ -42,5 +43,15 @@ async def dashboards(facts: Facts) -> AsyncIterator[Problem]:
             yield Problem(
                 severity=Severity.WARNING,
                 text=f"The resource {path} is loaded {count} times.",
-                next_step=f"Keep one in {_RESOURCES}",
+                next_step=f"Keep one in {await _async_listed_in(facts, path)}.",
             )
+
+
+async def _async_listed_in(facts: Facts, url: str) -> str:
+    """The UI cannot edit resources that are written in YAML."""
+    for each in await facts.definitions(DefinitionKind.INTEGRATION):
+        listed = as_mapping(each.written).get("resources") if each.domain == "lovelace" else None
+        for path, value in leaves(listed, ("resources",)):
+            if str(value).startswith(url):
+                return str(each.where(path))
+    return _RESOURCES

@@ -6,16 +6,16 @@ from ....base.pacing import paced
 from ....base.problem import Problem, Severity
 from ..check import check
 from ..facts import Facts
-from ..lint_results import async_shown_review, is_in_sight, reviews
+from ..lint_results import is_in_sight
+from ..suspects import suspects
 
 
 @check(topics=("automations", "trigger_ids"))
 async def dead_branches(facts: Facts) -> AsyncIterator[Problem]:
     """Report unknown trigger ids, conditions that never hold, and mistakes in templates."""
-    async for definition, suspect in paced((await reviews(facts)).items()):
-        if not any(problem.is_certain for problem in suspect.problems):
-            continue
-        for problem in (await async_shown_review(facts, definition)).problems:
+    found = await suspects(facts)
+    async for definition in paced(found.faulty):
+        for problem in (await found.async_shown(facts, definition)).problems:
             if problem.is_certain and is_in_sight(facts, [definition.item], problem.text):
                 yield Problem(
                     severity=Severity.WARNING,

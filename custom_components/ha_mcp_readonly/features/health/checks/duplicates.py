@@ -1,6 +1,6 @@
 """Automations that do the same, and automations or scripts that share a name."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import AsyncIterator, Mapping
 from typing import Any
 
@@ -27,10 +27,14 @@ async def duplicates(facts: Facts) -> AsyncIterator[Problem]:
                 next_step="Everything runs more than once: keep one.",
                 entity_ids=copies,
             )
+    runnables = await facts.of_domain("automation", "script")
+    names = [(entity.domain, entity.name.casefold()) for entity in runnables]
+    counts = Counter(names)
     by_name: defaultdict[tuple[str, str], list[EntityInfo]] = defaultdict(list)
-    for entity in await facts.of_domain("automation", "script"):
-        by_name[entity.domain, entity.name.casefold()].append(entity)
-    async for entities in paced([entities for entities in by_name.values() if len(entities) > 1]):
+    for name, entity in zip(names, runnables, strict=True):
+        if counts[name] > 1:
+            by_name[name].append(entity)
+    async for entities in paced(by_name.values()):
         yield _namesakes(facts, entities)
 
 

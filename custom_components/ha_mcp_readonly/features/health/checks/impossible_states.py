@@ -2,13 +2,12 @@
 
 from collections.abc import AsyncIterator
 
-from ....automation.lints import Review
-from ....base.pacing import paced
 from ....base.problem import Problem, Severity
 from ...validate.loaded import CallChecker, async_value_problems, entity_values
 from ..check import check
 from ..facts import Facts
-from ..lint_results import async_shown_review, is_in_sight, reviews
+from ..lint_results import is_in_sight
+from ..suspects import suspects
 
 _TESTS = ("impossible_state", "impossible_comparison")
 
@@ -17,19 +16,11 @@ _TESTS = ("impossible_state", "impossible_comparison")
 async def impossible_states(facts: Facts) -> AsyncIterator[Problem]:
     """Home Assistant loads `to: night` for an option called `Night`, and then stays silent."""
     entities = entity_values(await facts.references())
-    calls = CallChecker(facts.home)
-
-    async def certain(review: Review) -> list[Problem]:
-        found = await async_value_problems(review, entities)
-        return [
-            *(each for each in found if each.is_certain),
-            *await calls.async_problems(review.calls),
-        ]
-
-    async for definition, suspect in paced((await reviews(facts)).items()):
-        if not await certain(suspect):
-            continue
-        for problem in await certain(await async_shown_review(facts, definition)):
+    found, calls = await suspects(facts), CallChecker(facts.home)
+    async for definition in found.async_at_odds(facts.home, entities):
+        review = await found.async_shown(facts, definition)
+        certain = [each for each in await async_value_problems(review, entities) if each.is_certain]
+        for problem in (*certain, *await calls.async_problems(review.calls)):
             if is_in_sight(facts, [definition.item], problem.text):
                 lead = " tests for a state that cannot occur" if problem.kind in _TESTS else ""
                 yield Problem(

@@ -12,6 +12,7 @@ from ....base.pacing import paced
 from ....base.problem import Problem, Severity
 from ....home.entity_index import EntityInfo
 from ....home.entity_view import entity_view
+from ...history.numbers import as_number
 from ...statistics.batteries import Forecast, async_forecasts, battery_level
 from ..check import check
 from ..facts import Facts
@@ -44,7 +45,7 @@ async def low_batteries(facts: Facts) -> AsyncIterator[Problem]:
     batteries = [
         _Battery(entity, level, await facts.on_device(entity.device_id) or [entity])
         async for entity in paced([each for each in sensors if each.device_class == "battery"])
-        if (level := _level(facts, entity)) is not None and level <= FORECAST_PERCENT
+        if (level := _level(facts, entity)) is not None
     ]
     forecasts = await _async_forecasts(facts, batteries)
 
@@ -66,10 +67,13 @@ async def low_batteries(facts: Facts) -> AsyncIterator[Problem]:
 
 
 def _level(facts: Facts, entity: EntityInfo) -> float | None:
-    if entity.domain == "sensor":
-        return battery_level(facts.home, entity)
-    view = entity_view(facts.home, entity.entity_id)
-    return LOW_PERCENT if view and view.state == STATE_ON else None
+    """Return the level of a battery that is not nearly full."""
+    if (view := entity_view(facts.home, entity.entity_id)) is None:
+        return None
+    if entity.domain != "sensor":
+        return LOW_PERCENT if view.state == STATE_ON else None
+    is_full = (as_number(view.unmasked.state) or 0) > FORECAST_PERCENT
+    return None if is_full else battery_level(facts.home, entity)
 
 
 async def _async_forecasts(facts: Facts, batteries: list[_Battery]) -> dict[str, Forecast]:

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from homeassistant.const import STATE_UNAVAILABLE
 from homeassistant.helpers import entity_registry as er
 
-from ....base.pacing import paced
+from ....base.pacing import paced, slices
 from ....base.problem import Problem, Severity
 from ....base.wording import some
 from ....config.registries import Registries
@@ -57,7 +57,10 @@ async def _unknown_names(facts: Facts) -> AsyncIterator[Problem]:
     hass = facts.home.hass
     entries = er.async_get(hass).entities.values()
     unlisted = [
-        e.entity_id async for e in paced(list(entries)) if er.COMPUTED_NAME not in e.aliases
+        entry.entity_id
+        async for batch in slices(list(entries), 2_000)
+        for entry in batch
+        if er.COMPUTED_NAME not in entry.aliases
     ]
     async for entity in paced(await facts.entities_of(sorted(unlisted))):
         names = assist_names(facts, entity)

@@ -33,6 +33,7 @@ async def weak_signal(facts: Facts) -> AsyncIterator[Problem]:
         async for batch in slices(sensors, 500)
         for entity in filter(is_signal, batch)
         if (view := entity_view(facts.home, entity.entity_id)) and _is_weak(facts, entity, view)
+        if not view.is_masked
     ]
     weak.sort(key=lambda pair: (float(pair[1].state), pair[0].entity_id), reverse=True)
     weakest = {entity.device_id or entity.entity_id: (entity, view) for entity, view in weak}
@@ -48,7 +49,8 @@ async def weak_signal(facts: Facts) -> AsyncIterator[Problem]:
 
 
 def _is_weak(facts: Facts, entity: EntityInfo, view: EntityView) -> bool:
-    if (value := as_number(view.state)) is None:
+    # Nearly all are strong, which spares the work of masking them.
+    if (value := as_number(view.unmasked.state)) is None:
         return False
     if entity.device_class != "signal_strength":
         return 0 < value <= WEAK_LINK_QUALITY  # Coordinators give 0 for "not measured".
