@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from custom_components.ha_mcp_readonly.base.errors import BadArgumentError
-from custom_components.ha_mcp_readonly.snapshot.one_line import outline
+from custom_components.ha_mcp_readonly.snapshot.one_line import outlines
 from tests.tools.config.homes import load, provide
 
 ROOMS, EACH = 8, 40
@@ -123,4 +123,4 @@ async def test_a_large_home_sheds_evenly_and_says_so(hass, runtime, build, gener
     ],
 )
 def test_steps_that_hold_others_keep_their_logic(written, line):
-    assert outline({"sequence": yaml.safe_load(written)}, with_data=True) == {"then": line}
+    assert outlines({"sequence": yaml.safe_load(written)})[0] == {"then": line}

@@ -8,6 +8,7 @@ from ..base.tree import Tag
 
 _PLAIN = re.compile(r"[A-Za-z_][\w./-]*(?: [\w./-]+)*", re.ASCII)
 _KEYWORDS = frozenset({"on", "off", "yes", "no", "true", "false", "null"})
+_JSON = json.JSONEncoder(ensure_ascii=False, default=str)
 _UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
 
 
@@ -27,12 +28,21 @@ def compact_lines(config: object) -> Iterator[str]:
 def _flow(value: object) -> str:
     match value:
         case Tag():
-            return f"{value.name} {_flow(value.argument)}"
-        case str() if _PLAIN.fullmatch(value) and value.lower() not in _KEYWORDS:
-            return value
+            return f"{value.name} {_text(value.argument)}"
+        case str():
+            return _text(value)
         case dict():
-            return f"{{{', '.join(f'{_flow(key)}: {_flow(item)}' for key, item in value.items())}}}"
+            return (
+                f"{{{', '.join([f'{_flow(key)}: {_flow(item)}' for key, item in value.items()])}}}"
+            )
         case list():
             return f"[{', '.join(map(_flow, value))}]"
-    quoted = json.dumps(value, ensure_ascii=False, default=str)
-    return _UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", quoted)
+    return _quoted(value)
+
+
+def _text(text: str) -> str:
+    return text if _PLAIN.fullmatch(text) and text.lower() not in _KEYWORDS else _quoted(text)
+
+
+def _quoted(value: object) -> str:
+    return _UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", _JSON.encode(value))

@@ -12,13 +12,13 @@ from ..base.answers.records import Bare, Code, Page, is_record
 from ..base.answers.text import markdown_lines
 from ..base.coverage import WHOLE, Coverage, Why
 from ..base.errors import ToolError
-from ..base.pacing import async_sized, slices
+from ..base.pacing import async_sized, paced, slices
 from ..privacy.bug_reports import report_bug
 from ..privacy.view import Home
 from .provenance import SourceRow, Status
 from .request import MIB, Request
 from .section import Part, Section
-from .shedding import Line, Shed
+from .shedding import Shed
 from .writer import DiskError
 
 PART_SECONDS = 120
@@ -54,7 +54,7 @@ class Draft:
         self.sources: list[SourceRow] = []
         self.sheds: dict[int, Shed] = {}
         """Lines that wait for the budget, by the number of bytes that come before them."""
-        self._lines: list[Line] = []
+        self._shed: Shed | None = None
         self._request = request
         self._home = home
         self._pending = bytearray()
@@ -98,6 +98,7 @@ class Draft:
 
     async def _async_part(self, part: Part) -> SourceRow:
         row = SourceRow(source=part.source, method=part.method, status=Status.READ)
+        self._shed = Shed(part.schedule) if part.schedule else None
         if part.heading:
             await self._async_add([f"### {part.heading}"])
         if reason := part.forbidden_by(self._request, self._home.caller):
@@ -106,9 +107,8 @@ class Draft:
             row = replace(row, status=Status.ABSENT, reason=f"needs {part.needs}")
         else:
             row = await self._async_read(part, row)
-        if part.schedule and self._lines:
-            lines, self._lines = self._lines, []
-            self.sheds[self.size] = await asyncio.to_thread(Shed, part.schedule, lines)
+        if self._shed:
+            self.sheds[self.size] = self._shed
         if row.status not in (Status.READ, Status.IN_PART):
             await self._async_add(lines_of(f"{part.source}: {row.status} ({row.reason})."))
         elif not row.records:
@@ -152,8 +152,9 @@ class Draft:
 
     async def _async_add_content(self, home: Home, part: Part, content: object) -> None:
         content = await home.async_gated(content)
-        if part.schedule and isinstance(content, list):
-            self._lines += content
+        if self._shed is not None and isinstance(content, list):
+            async for line in paced(content):
+                self._shed.add(line)
             return
         if part.layout:
             content = await async_sized(partial(part.layout, content), content, 2_000)

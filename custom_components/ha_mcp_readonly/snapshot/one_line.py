@@ -18,14 +18,19 @@ _IN_THE_HEAD = ("if", "while", "until", "conditions", "wait_for_trigger")
 _UNITS = ("days", "hours", "minutes", "seconds", "milliseconds")
 
 
-def outline(config: Mapping[str, Any], *, with_data: bool) -> dict[str, str]:
-    """Return the parts that a redacted definition has, under `when`, `if` and `then`."""
-    parts = {
+def outlines(config: Mapping[str, Any]) -> tuple[dict[str, str], dict[str, str]]:
+    """Return a redacted definition's `when`, `if` and `then`, with data and without."""
+    actions = top_steps(config, Section.ACTION)
+    head = {
         "when": "; or ".join(map(_stated, _enabled(top_steps(config, Section.TRIGGER)))),
         "if": _conditions(top_steps(config, Section.CONDITION)),
-        "then": _actions(top_steps(config, Section.ACTION), with_data),
     }
-    return {name: text for name, text in parts.items() if text}
+
+    def parts(*, with_data: bool) -> dict[str, str]:
+        texts = {**head, "then": _actions(actions, with_data)}
+        return {name: text for name, text in texts.items() if text}
+
+    return parts(with_data=True), parts(with_data=False)
 
 
 def _stated(step: Step) -> str:

@@ -13,7 +13,7 @@ from ...privacy.view import Home
 from ..request import BRIEF, Request
 from ..section import Method, Part, Section
 
-# A section is the constant in its module that has its key's name in capitals.
+# The module that has each section among its `SECTIONS`.
 MODULES: Final = {
     "executive_summary": "summary",
     "system_health": "health",
@@ -56,5 +56,5 @@ def _load(key: str, module_name: str) -> Section:
 
         part = Part(key, Method.BUILT_IN, refuse, for_any_user=True)
         return Section(key, key.replace("_", " ").capitalize(), (part,))
-    section: Section = getattr(module, key.upper())
-    return section
+    sections: tuple[Section, ...] = module.SECTIONS
+    return next(section for section in sections if section.key == key)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import AsyncIterator
 from contextlib import suppress
-from dataclasses import replace
+from functools import partial
 from operator import attrgetter
 
 from homeassistant.helpers import entity_registry as er
@@ -29,12 +29,12 @@ from ...home.entities import async_visible_entities, entity_line
 from ...home.entity_index import EntityInfo
 from ...home.places import areas_by_floor
 from ...privacy.view import Home
-from ..one_line import outline
+from ..one_line import outlines
 from ..request import Request
 from ..section import Method, Part, Section
 from ..shedding import Line, Schedule
-from . import health
 from .graph import async_references
+from .health import fail_if_partial
 from .logic import CONFIGURATION_FILES
 
 _FULL, _SHORT, _NAME = 700, 110, 80
@@ -99,7 +99,7 @@ def _entity(home: Home, request: Request, entity: EntityInfo, room: str, users: 
     if request.is_live and entity.integration != DOMAIN:
         line = entity_line(home, entity)
         state = clip(f"{line.state} {line.unit or ''}".strip(), _NAME)
-    telling = "" if slugify(entity.name) in entity.entity_id else name
+    telling = "" if _repeats(entity.entity_id, entity.name) else name
     is_measure = entity.domain in _MEASURING and entity.device_class is not None
     liking = 0.9 if entity.domain in _USUALLY_WANTED else 0.5 * is_measure
     return Line(
@@ -114,10 +114,16 @@ def _entity(home: Home, request: Request, entity: EntityInfo, room: str, users: 
     )
 
 
+def _repeats(entity_id: str, name: str) -> bool:
+    """Whether an id holds a name. The first test settles most, and is far quicker."""
+    return name.lower().replace(" ", "_") in entity_id or slugify(name) in entity_id
+
+
 def _definitions(kind: DefinitionKind) -> Part:
     async def read(home: Home, request: Request) -> AsyncIterator[object]:
         definitions = sorted(await async_definitions(home, kind), key=lambda one: one.item)
-        yield [await _async_defined(home, request, one) async for one in paced(definitions)]
+        async for batch in slices(definitions, 100):
+            yield [await _async_defined(home, request, one) async for one in paced(batch)]
 
     schedule = Schedule(
         noun=kind.value,
@@ -136,10 +142,8 @@ async def _async_defined(home: Home, request: Request, definition: Definition) -
         remark = f"(not loaded: {clip(error, _SHORT)})"
     elif definition.kind is DefinitionKind.AUTOMATION and status.state == "off":
         remark = "(turned off)"
-    head = f"{'' if slugify(name) in definition.item else name} {remark}".strip()
-    full, short = await async_sized(
-        lambda: (outline(config, with_data=True), outline(config, with_data=False)), config
-    )
+    head = f"{'' if _repeats(definition.item, name) else name} {remark}".strip()
+    full, short = await async_sized(partial(outlines, config), config)
     if not full and definition.blueprint:
         full = short = {"blueprint": definition.blueprint}
     return Line(
@@ -186,23 +190,25 @@ async def _findings(home: Home, _request: Request) -> AsyncIterator[object]:
         )
         async for rank, row in paced(enumerate(diagnosis.findings))
     ]
-    health.fail_if_partial(diagnosis)
+    fail_if_partial(diagnosis)
 
 
-SYSTEM_HEALTH = replace(
-    health.SYSTEM_HEALTH, parts=(Part("checks", Method.LIVE, _findings, schedule=_FINDINGS),)
-)
-TOPOLOGY = Section(
-    "topology",
-    "Entities by room",
-    (Part("entities", Method.REGISTRY, _entities, for_any_user=True, schedule=_ENTITIES),),
-)
-AUTOMATION_LOGIC = Section(
-    "automation_logic",
-    "Automations and scripts",
-    (
-        CONFIGURATION_FILES,
-        _definitions(DefinitionKind.AUTOMATION),
-        _definitions(DefinitionKind.SCRIPT),
+SECTIONS = (
+    Section(
+        "system_health", "Health", (Part("checks", Method.LIVE, _findings, schedule=_FINDINGS),)
+    ),
+    Section(
+        "topology",
+        "Entities by room",
+        (Part("entities", Method.REGISTRY, _entities, for_any_user=True, schedule=_ENTITIES),),
+    ),
+    Section(
+        "automation_logic",
+        "Automations and scripts",
+        (
+            CONFIGURATION_FILES,
+            _definitions(DefinitionKind.AUTOMATION),
+            _definitions(DefinitionKind.SCRIPT),
+        ),
     ),
 )

@@ -51,3 +51,6 @@ async def bodies(home: Home, request: Request) -> AsyncIterator[object]:
         if isinstance(file, TextFile):
             language = PurePosixPath(entry.name).suffix.removeprefix(".")
             yield _Body(entry.name, Code("\n".join(file.lines), language))
+
+
+SECTIONS = ()

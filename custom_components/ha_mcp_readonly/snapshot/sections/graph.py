@@ -1,8 +1,10 @@
 """Who uses what: the dependency graph, and what each dashboard shows."""
 
 from collections import defaultdict
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from dataclasses import dataclass
+from itertools import groupby, starmap
+from operator import itemgetter
 
 from ...base.answers.records import Bare, Flag
 from ...base.pacing import paced, slices
@@ -50,6 +52,8 @@ async def async_references(
 
     def name(reference: Reference) -> str:
         kind, target = reference.kind, reference.target
+        if reference.certainty is not Certainty.CERTAIN:
+            return ""
         if kind is Kind.ACTION and not target.startswith("script."):
             return ""
         known = index.registries.entity_id(target) if kind is Kind.ENTITY else None
@@ -57,25 +61,26 @@ async def async_references(
 
     definitions = sorted(visible(home, index.configuration, *kinds), key=lambda one: one.item)
     async for definition in paced(definitions):
-        found = index.references(definition)
-        named = [
-            (name(one), one) async for one in paced(found) if one.certainty is Certainty.CERTAIN
-        ]
-        yield definition, [pair for pair in named if pair[0]]
+        found = paced(index.each_reference(definition))
+        yield definition, [(shown, one) async for one in found if (shown := name(one))]
 
 
 async def _graph(home: Home, _request: Request) -> AsyncIterator[object]:
     yield (await async_configuration(home)).coverage
-    users: defaultdict[str, defaultdict[str, dict[str, None]]]
-    users = defaultdict(lambda: defaultdict(dict))
+    uses: dict[tuple[str, str, str], None] = {}
     async for definition, references in async_references(home, *_USERS):
         for target, reference in references:
-            users[target][reference.role.value][definition.item] = None
-    async for batch in slices(sorted(users)):
-        yield [
-            _Used(thing, {role: " ".join(labels) for role, labels in users[thing].items()})
-            for thing in batch
-        ]
+            uses[target, reference.role.value, definition.item] = None
+    by_thing = groupby(sorted(uses, key=itemgetter(0)), itemgetter(0))
+    async for batch in slices(starmap(_used, by_thing)):
+        yield list(batch)
+
+
+def _used(thing: str, uses: Iterable[tuple[str, str, str]]) -> _Used:
+    users: defaultdict[str, list[str]] = defaultdict(list)
+    for _, role, item in uses:
+        users[role].append(item)
+    return _Used(thing, {role: " ".join(items) for role, items in users.items()})
 
 
 async def _broken(home: Home, _request: Request) -> AsyncIterator[object]:
@@ -100,20 +105,22 @@ async def _shown(home: Home, _request: Request) -> AsyncIterator[object]:
             yield [_Shown(dashboard.item, list(dict.fromkeys(name for name, _ in references)))]
 
 
-ENTITY_DEPENDENCY_GRAPH = Section(
-    "entity_dependency_graph",
-    "Dependencies",
-    (
-        Part("references", Method.CONFIG, _graph, "Each thing, then who uses it in which role"),
-        Part("broken references", Method.CONFIG, _broken, "Broken references"),
+SECTIONS = (
+    Section(
+        "entity_dependency_graph",
+        "Dependencies",
+        (
+            Part("references", Method.CONFIG, _graph, "Each thing, then who uses it in which role"),
+            Part("broken references", Method.CONFIG, _broken, "Broken references"),
+        ),
     ),
-)
-DASHBOARDS = Section(
-    "dashboards",
-    "Dashboards",
-    (
-        Part("dashboards", Method.CONFIG, whole(async_dashboard_rows), needs="lovelace"),
-        Part("cards", Method.CONFIG, _shown, "What each shows", needs="lovelace"),
-        Part("resources", Method.CONFIG, whole(async_resources), "Resources", needs="lovelace"),
+    Section(
+        "dashboards",
+        "Dashboards",
+        (
+            Part("dashboards", Method.CONFIG, whole(async_dashboard_rows), needs="lovelace"),
+            Part("cards", Method.CONFIG, _shown, "What each shows", needs="lovelace"),
+            Part("resources", Method.CONFIG, whole(async_resources), "Resources", needs="lovelace"),
+        ),
     ),
 )

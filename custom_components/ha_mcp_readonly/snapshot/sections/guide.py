@@ -56,14 +56,22 @@ async def _folder(home: Home, _request: Request) -> AsyncIterator[object]:
     yield _NEVER_EDIT
 
 
-QUICK_REFERENCE = Section(
-    "quick_reference",
-    "Guide",
-    (
-        Part(
-            "guide", Method.BUILT_IN, _sentences(_READING), "Reading this file", for_any_user=True
+SECTIONS = (
+    Section(
+        "quick_reference",
+        "Guide",
+        (
+            Part(
+                "guide",
+                Method.BUILT_IN,
+                _sentences(_READING),
+                "Reading this file",
+                for_any_user=True,
+            ),
+            Part("folders", Method.CONFIG, _folder, "The config folder"),
+            Part(
+                "tools", Method.BUILT_IN, _sentences(_TOOLS), "Asking for more", for_any_user=True
+            ),
         ),
-        Part("folders", Method.CONFIG, _folder, "The config folder"),
-        Part("tools", Method.BUILT_IN, _sentences(_TOOLS), "Asking for more", for_any_user=True),
     ),
 )

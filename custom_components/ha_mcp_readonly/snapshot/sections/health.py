@@ -63,17 +63,24 @@ async def _shared_control(home: Home, _request: Request) -> AsyncIterator[object
     ]
 
 
-SYSTEM_HEALTH = Section("system_health", "Health", (Part("checks", Method.LIVE, _health),))
-CONFLICT_ANALYSIS = Section(
-    "conflict_analysis",
-    "Conflicts",
-    (
-        Part("conflicts", Method.CONFIG, _conflicts, "Fights, loops, dead branches and duplicates"),
-        Part(
-            "shared control",
-            Method.CONFIG,
-            _shared_control,
-            "Entities that several automations act on, which is often intended",
+SECTIONS = (
+    Section("system_health", "Health", (Part("checks", Method.LIVE, _health),)),
+    Section(
+        "conflict_analysis",
+        "Conflicts",
+        (
+            Part(
+                "conflicts",
+                Method.CONFIG,
+                _conflicts,
+                "Fights, loops, dead branches and duplicates",
+            ),
+            Part(
+                "shared control",
+                Method.CONFIG,
+                _shared_control,
+                "Entities that several automations act on, which is often intended",
+            ),
         ),
     ),
 )

@@ -32,39 +32,45 @@ def _names(kind: Kind) -> Reader:
     return read
 
 
-INTEGRATION_STATUS = Section(
-    "integration_status",
-    "Integrations",
-    (
-        Part("integrations", Method.LIVE, whole(async_entries), for_any_user=True),
-        Part("updates", Method.LIVE, whole(async_updates), "Updates", for_any_user=True),
+SECTIONS = (
+    Section(
+        "integration_status",
+        "Integrations",
+        (
+            Part("integrations", Method.LIVE, whole(async_entries), for_any_user=True),
+            Part("updates", Method.LIVE, whole(async_updates), "Updates", for_any_user=True),
+        ),
     ),
-)
-PERSONS = Section(
-    "persons", "People", (Part("persons", Method.LIVE, whole(async_persons), for_any_user=True),)
-)
-ZONES = Section("zones", "Zones", (Part("zones", Method.CONFIG, _zones, for_any_user=True),))
-ENERGY = Section(
-    "energy",
-    "Energy",
-    (
-        Part("energy meters", Method.CONFIG, _meters, needs="energy", for_any_user=True),
-        Part("energy validation", Method.RECORDER, whole(async_energy_faults), "Faults", "energy"),
+    Section(
+        "persons",
+        "People",
+        (Part("persons", Method.LIVE, whole(async_persons), for_any_user=True),),
     ),
-)
-SERVICES = Section(
-    "services",
-    "Actions, triggers and conditions",
-    tuple(
-        Part(kind.value, Method.REGISTRY, _names(kind), kind.capitalize(), for_any_user=True)
-        for kind in Kind
+    Section("zones", "Zones", (Part("zones", Method.CONFIG, _zones, for_any_user=True),)),
+    Section(
+        "energy",
+        "Energy",
+        (
+            Part("energy meters", Method.CONFIG, _meters, needs="energy", for_any_user=True),
+            Part(
+                "energy validation", Method.RECORDER, whole(async_energy_faults), "Faults", "energy"
+            ),
+        ),
     ),
-)
-HACS = Section(
-    "hacs",
-    "Custom integrations and apps",
-    (
-        Part("custom integrations", Method.REGISTRY, whole(async_custom)),
-        Part("apps", Method.LIVE, whole(async_apps), "Apps", needs="hassio"),
+    Section(
+        "services",
+        "Actions, triggers and conditions",
+        tuple(
+            Part(kind.value, Method.REGISTRY, _names(kind), kind.capitalize(), for_any_user=True)
+            for kind in Kind
+        ),
+    ),
+    Section(
+        "hacs",
+        "Custom integrations and apps",
+        (
+            Part("custom integrations", Method.REGISTRY, whole(async_custom)),
+            Part("apps", Method.LIVE, whole(async_apps), "Apps", needs="hassio"),
+        ),
     ),
 )

@@ -70,25 +70,31 @@ async def _async_readable(home: Home) -> str:
 
 
 CONFIGURATION_FILES = Part("configuration files", Method.CONFIG, whole(_async_readable))
-AUTOMATION_LOGIC = Section(
-    "automation_logic",
-    "Automations, scripts and scenes",
-    (
-        CONFIGURATION_FILES,
-        Part("automations", Method.CONFIG, _definitions(DefinitionKind.AUTOMATION), "Automations"),
-        Part("scripts", Method.CONFIG, _definitions(DefinitionKind.SCRIPT), "Scripts"),
-        Part("scenes", Method.CONFIG, _definitions(DefinitionKind.SCENE), "Scenes"),
-        Part("blueprints", Method.CONFIG, whole(async_blueprint_rows), "Blueprints"),
+
+
+SECTIONS = (
+    Section(
+        "automation_logic",
+        "Automations, scripts and scenes",
+        (
+            CONFIGURATION_FILES,
+            Part(
+                "automations", Method.CONFIG, _definitions(DefinitionKind.AUTOMATION), "Automations"
+            ),
+            Part("scripts", Method.CONFIG, _definitions(DefinitionKind.SCRIPT), "Scripts"),
+            Part("scenes", Method.CONFIG, _definitions(DefinitionKind.SCENE), "Scenes"),
+            Part("blueprints", Method.CONFIG, whole(async_blueprint_rows), "Blueprints"),
+        ),
     ),
-)
-TEMPLATE_ENTITIES = Section(
-    "template_entities",
-    "Template entities",
-    (
-        Part("template entities", Method.CONFIG, _definitions(DefinitionKind.TEMPLATE)),
-        Part("macros", Method.FILES, _definitions(DefinitionKind.MACRO), "Macros"),
+    Section(
+        "template_entities",
+        "Template entities",
+        (
+            Part("template entities", Method.CONFIG, _definitions(DefinitionKind.TEMPLATE)),
+            Part("macros", Method.FILES, _definitions(DefinitionKind.MACRO), "Macros"),
+        ),
     ),
-)
-HELPERS = Section(
-    "helpers", "Helpers", (Part("helpers", Method.CONFIG, _definitions(DefinitionKind.HELPER)),)
+    Section(
+        "helpers", "Helpers", (Part("helpers", Method.CONFIG, _definitions(DefinitionKind.HELPER)),)
+    ),
 )

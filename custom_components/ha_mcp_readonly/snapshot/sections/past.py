@@ -41,11 +41,13 @@ async def _changes(home: Home, request: Request) -> AsyncIterator[object]:
     yield replace(read.found, verdict=None)
 
 
-LOGS = Section(
-    "logs", "Warnings and errors", (Part("log groups", Method.LIVE, _log, window=log_window),)
-)
-RECENT_CHANGES = Section(
-    "recent_changes",
-    "Recent changes",
-    (Part("changes", Method.RECORDER, _changes, needs="recorder", window=history_window),),
+SECTIONS = (
+    Section(
+        "logs", "Warnings and errors", (Part("log groups", Method.LIVE, _log, window=log_window),)
+    ),
+    Section(
+        "recent_changes",
+        "Recent changes",
+        (Part("changes", Method.RECORDER, _changes, needs="recorder", window=history_window),),
+    ),
 )

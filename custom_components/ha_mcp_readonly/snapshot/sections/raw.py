@@ -148,40 +148,44 @@ def _part(
     )
 
 
-SNAPSHOT = Section(
-    "snapshot",
-    "Raw data",
-    (
-        _part("states", Method.LIVE, _batches(raw.async_states)),
-        _part("services", Method.REGISTRY, _batches(_services)),
-        _part("components", Method.REGISTRY, _listed(_components)),
-        _part("events", Method.LIVE, _listed(system.async_events)),
-        _part("floors, areas and labels", Method.REGISTRY, _batches(raw.async_place_registries)),
-        _part("device registry", Method.REGISTRY, _batches(raw.async_device_registry)),
-        _part("entity registry", Method.REGISTRY, _batches(raw.async_entity_registry)),
-        _part("config entries", Method.REGISTRY, _batches(raw.async_config_entries)),
-        _part("panels", Method.REGISTRY, _batches(raw.async_panels), "frontend"),
-        _part("resources", Method.CONFIG, _listed(async_resources), "lovelace"),
-        _part("repairs", Method.LIVE, _listed(notices.async_repairs)),
-        _part("pipelines", Method.CONFIG, _listed(system.async_pipelines), "assist_pipeline"),
-        _part("energy settings", Method.LIVE, _listed(_energy), "energy"),
-        _part("history", Method.RECORDER, _streamed(_history), "recorder", history_window),
-        _part("logbook", Method.RECORDER, _streamed(_logbook), "logbook", history_window),
-        _part("log", Method.LIVE, _streamed(_log), window=log_window),
-        _part(
-            "calendars",
-            Method.FETCHED,
-            _asked("calendar", upcoming.async_calendar_events),
-            window=_calendar_window,
+SECTIONS = (
+    Section(
+        "snapshot",
+        "Raw data",
+        (
+            _part("states", Method.LIVE, _batches(raw.async_states)),
+            _part("services", Method.REGISTRY, _batches(_services)),
+            _part("components", Method.REGISTRY, _listed(_components)),
+            _part("events", Method.LIVE, _listed(system.async_events)),
+            _part(
+                "floors, areas and labels", Method.REGISTRY, _batches(raw.async_place_registries)
+            ),
+            _part("device registry", Method.REGISTRY, _batches(raw.async_device_registry)),
+            _part("entity registry", Method.REGISTRY, _batches(raw.async_entity_registry)),
+            _part("config entries", Method.REGISTRY, _batches(raw.async_config_entries)),
+            _part("panels", Method.REGISTRY, _batches(raw.async_panels), "frontend"),
+            _part("resources", Method.CONFIG, _listed(async_resources), "lovelace"),
+            _part("repairs", Method.LIVE, _listed(notices.async_repairs)),
+            _part("pipelines", Method.CONFIG, _listed(system.async_pipelines), "assist_pipeline"),
+            _part("energy settings", Method.LIVE, _listed(_energy), "energy"),
+            _part("history", Method.RECORDER, _streamed(_history), "recorder", history_window),
+            _part("logbook", Method.RECORDER, _streamed(_logbook), "logbook", history_window),
+            _part("log", Method.LIVE, _streamed(_log), window=log_window),
+            _part(
+                "calendars",
+                Method.FETCHED,
+                _asked("calendar", upcoming.async_calendar_events),
+                window=_calendar_window,
+            ),
+            _part(
+                "to-do items",
+                Method.LIVE,
+                _asked("todo", lambda home, id_, _window: upcoming.async_todo_items(home, id_)),
+            ),
+            _part("forecasts", Method.FETCHED, _asked("weather", upcoming.async_forecast)),
+            Part("raw file inventory", Method.CONFIG, files.inventory, "File inventory"),
+            Part("raw files", Method.FILES, files.bodies, "Files"),
+            _part("storage records", Method.STORAGE, _batches(raw.async_storage_records)),
         ),
-        _part(
-            "to-do items",
-            Method.LIVE,
-            _asked("todo", lambda home, id_, _window: upcoming.async_todo_items(home, id_)),
-        ),
-        _part("forecasts", Method.FETCHED, _asked("weather", upcoming.async_forecast)),
-        Part("raw file inventory", Method.CONFIG, files.inventory, "File inventory"),
-        Part("raw files", Method.FILES, files.bodies, "Files"),
-        _part("storage records", Method.STORAGE, _batches(raw.async_storage_records)),
     ),
 )

@@ -28,13 +28,19 @@ async def _summary(home: Home, _request: Request) -> AsyncIterator[object]:
     )
 
 
-EXECUTIVE_SUMMARY = Section(
-    "executive_summary",
-    "Summary",
-    (
-        Part("installation", Method.REGISTRY, _summary, for_any_user=True),
-        Part(
-            "attention", Method.LIVE, whole(async_attention), "Needs attention", for_any_user=True
+SECTIONS = (
+    Section(
+        "executive_summary",
+        "Summary",
+        (
+            Part("installation", Method.REGISTRY, _summary, for_any_user=True),
+            Part(
+                "attention",
+                Method.LIVE,
+                whole(async_attention),
+                "Needs attention",
+                for_any_user=True,
+            ),
         ),
     ),
 )

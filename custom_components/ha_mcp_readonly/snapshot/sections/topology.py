@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
+from operator import attrgetter
 
 from ...base.answers.records import Bare, Group
 from ...base.pacing import paced
@@ -35,31 +36,32 @@ class _Device:
 
 
 async def _topology(home: Home, request: Request) -> AsyncIterator[object]:
-    entities = await async_visible_entities(home)
-    placed: defaultdict[str | None, defaultdict[str | None, list[EntityInfo]]]
-    placed = defaultdict(lambda: defaultdict(list))
+    by_area: defaultdict[str | None, list[EntityInfo]] = defaultdict(list)
     diagnostic = disabled = 0
-    async for entity in paced(sorted(entities, key=lambda entity: entity.entity_id)):
+    async for entity in paced(await async_visible_entities(home)):
         disabled += entity.disabled
         diagnostic += entity.diagnostic and not entity.disabled
         if not (entity.disabled or entity.diagnostic):
-            placed[entity.area_id][entity.device_id].append(entity)
+            by_area[entity.area_id].append(entity)
     area_ids = [area.id for _, areas in areas_by_floor(home) for area in areas]
     for area_id in (*area_ids, None):
         heading = area_heading(home, area_id)
-        rows = [
-            _device(home, request, heading, device_id, own)
-            async for device_id, own in paced(placed[area_id].items())
+        by_device: defaultdict[str | None, list[EntityInfo]] = defaultdict(list)
+        async for entity in paced(sorted(by_area[area_id], key=attrgetter("entity_id"))):
+            by_device[entity.device_id].append(entity)
+        devices = [
+            (name_of_device(home, device_id) or _NO_DEVICE, own)
+            async for device_id, own in paced(by_device.items())
         ]
-        rows.sort(key=lambda row: (row.name == _NO_DEVICE, row.name))
+        devices.sort(key=lambda device: (device[0] == _NO_DEVICE, device[0]))
+        rows = [await _async_device(home, request, heading, *one) async for one in paced(devices)]
         yield rows or [_Device(area=heading, name="No entities")] * (heading != NO_AREA)
     yield f"Left out: {counted(diagnostic, 'diagnostic entity')} and {disabled} disabled."
 
 
-def _device(
-    home: Home, request: Request, area: str, device_id: str | None, entities: list[EntityInfo]
+async def _async_device(
+    home: Home, request: Request, area: str, name: str, entities: list[EntityInfo]
 ) -> _Device:
-    name = name_of_device(home, device_id) or _NO_DEVICE
     if request.profile == "compact":
         counts = Counter(entity.domain for entity in entities).items()
         domains = ", ".join(domain if n == 1 else f"{n} {domain}" for domain, n in counts)
@@ -72,13 +74,15 @@ def _device(
             entity_line(home, entity)
             if request.is_live and entity.integration != DOMAIN
             else _Named(entity_id=entity.entity_id, name=entity.name)
-            for entity in entities
+            async for entity in paced(entities)
         ],
     )
 
 
-TOPOLOGY = Section(
-    "topology",
-    "Areas, devices and entities",
-    (Part("devices and their entities", Method.REGISTRY, _topology, for_any_user=True),),
+SECTIONS = (
+    Section(
+        "topology",
+        "Areas, devices and entities",
+        (Part("devices and their entities", Method.REGISTRY, _topology, for_any_user=True),),
+    ),
 )
