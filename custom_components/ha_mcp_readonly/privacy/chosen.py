@@ -17,7 +17,7 @@ type IsName = Callable[[str], bool]
 
 # Only the first digit or sign of a word is looked for, which is many times faster than each word.
 _HINT = re.compile(r"[\d$@](?:(?<=[^\W\d].)|(?<=[a-z][-.!#%&*+?^~].)|(?=[A-Za-z][a-z]{3}))")
-_WORD_END = re.compile(r"""[\s'"`,;:=()\[\]{}<>|\\/„“”‘’«»]|&[\w;]{1,40}+=|&?#\d{2,5};""")
+_WORD_END = re.compile(r"""[\s'"`,;:=()\[\]{}<>|\\/„“”‘’«»]|&[\w;]{1,40}+=""")
 _LONGEST = 40
 
 _LETTERS = r"[^\W\d_]"
@@ -168,6 +168,8 @@ def _is_open(text: str, start: int, end: int, is_name: IsName) -> bool:
     if word.lower() in ("password1", "password2") and text.startswith(
         " ", end
     ):  # Tasmota's commands
+        return True
+    if "#" in word and word[-1].isdigit() and text.startswith(";", end):  # an escape, as Mermaid's
         return True
     if _IS_CODE_AFTER.match(text, end) or _SUBSCRIPT_BEFORE.search(before):
         return True
