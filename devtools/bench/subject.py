@@ -11,6 +11,7 @@ from typing import Any
 
 import psutil
 
+from ..api import wait_for
 from ..databases import empty_database
 from ..home.files import write_manifest
 from ..home.model import Recipe
@@ -21,6 +22,7 @@ from .results import Route, Scenario
 from .wire import Request, rpc, send
 
 _MB = 1024 * 1024
+_SETTLE_SECONDS = 300
 
 
 class Subject:
@@ -29,6 +31,14 @@ class Subject:
     def __init__(self, home: RunningHome) -> None:
         self.home = home
         self.set_up_ms = self.code_mb = 0.0
+
+    async def settle(self) -> None:
+        """Wait until the recorder has written the start's states, which takes a large home long."""
+
+        async def is_written() -> bool:
+            return not self.probe("backlog")
+
+        await wait_for(is_written, "the recorder to catch up", _SETTLE_SECONDS)
 
     async def set_up(self) -> None:
         """Add the integration, with every tool switched on."""
@@ -122,7 +132,9 @@ async def running_subject(scenario: Scenario) -> AsyncIterator[Subject]:
             set_up=False,
         )
         try:
-            yield Subject(home)
+            subject = Subject(home)
+            await subject.settle()
+            yield subject
         finally:
             # The folder is thrown away, and a large home takes long to save.
             home.process.kill()

@@ -14,7 +14,7 @@ from typing import Any
 from aiohttp import web
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers import entity_registry as er
-from homeassistant.helpers import llm
+from homeassistant.helpers import llm, recorder
 from homeassistant.helpers.http import HomeAssistantView
 from homeassistant.helpers.typing import ConfigType
 
@@ -74,6 +74,9 @@ class _Probe:
 
     def collect(self) -> int:
         return gc.collect()
+
+    def backlog(self) -> int:
+        return recorder.get_instance(self._hass).backlog
 
     def full_collections(self) -> int:
         return int(gc.get_stats()[-1]["collections"])
