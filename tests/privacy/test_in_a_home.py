@@ -203,3 +203,31 @@ async def test_the_sun_is_reckoned_from_the_place_that_may_be_shown(hass, open_h
     hass.config.latitude, hass.config.longitude = 52.37312, 4.89221
     observer = (await open_home()).sun_observer
     assert (observer.latitude, observer.longitude) == place
+
+
+async def test_a_short_secret_that_is_copied_into_a_state_is_masked(hass, ask):
+    configuration = """
+        input_select: {mode: {options: [day, !secret word]}}
+        template:
+          - sensor: {name: Bird, state: !secret word}
+          - sensor: {name: Slot, state: !secret digits}
+          - sensor: {name: Motto, state: "{{ 'Say blue heron twice' }}"}
+          - sensor: {name: Draw, state: "{{ 1234 }}", unit_of_measurement: W}
+        script:
+          greet: {sequence: {variables: {motto: !secret words}}}
+        """
+    secrets = "word: owl\ndigits: '1234'\nwords: blue heron"
+    await load(hass, {"configuration.yaml": configuration, "secrets.yaml": secrets})
+    hass.states.async_set("sensor.bird_feeder", "owl")
+    names = ("bird", "slot", "motto", "draw", "bird_feeder")
+    template = " / ".join(f"{{{{ states('sensor.{name}') }}}}" for name in names)
+    rendered = await ask("render_template", templates=template)
+    assert "[redacted] / [redacted] / Say [redacted] twice / 1234 / owl" in rendered
+
+
+async def test_a_message_loses_a_code_whose_run_is_no_longer_kept(hass, ask):
+    for message in ("Got 4716 from Sam", "Drawing 3127 W"):
+        persistent_notification.async_create(hass, message)
+    listed = await ask("list_items", kind="notifications")
+    assert "Got [redacted] from Sam" in listed
+    assert "Drawing 3127 W" in listed

@@ -16,7 +16,7 @@ from .structure import NO_VALUE
 # Masking one thing can lay bare the edge of another.
 _MAX_PASSES = 4
 _LONGEST_REMEMBERED = 120
-_MOST_REMEMBERED = 30_000
+_MOST_REMEMBERED = 100_000
 _NO_PHRASES: Phrases[str] = Phrases()
 
 

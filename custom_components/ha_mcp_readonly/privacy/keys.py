@@ -146,6 +146,9 @@ _TELLING_ENDINGS = tuple(
         "password passwort passphrase psk key token code otp voucher _wifi _wlan _pin code_slot"
     )
 )
+# A text helper with one of these words in its name holds a way in, unless its last word says not.
+_OF_ACCESS = words("login admin secret auth pass pw pwd creds credentials passphrase geheim zugang")
+_NO_ACCESS = _ABOUT | words("user username message text note url host email result")
 _HTTP_STATUSES = frozenset(str(status.value) for status in HTTPStatus if status >= 200)
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|2fa")
@@ -235,6 +238,8 @@ def kind_of_entity(entity_id: str) -> Kind:
             return Kind.SECRET
         if kind in _OF_STATES:
             return kind
+        if not _OF_ACCESS.isdisjoint(parts := name.split("_")) and parts[-1] not in _NO_ACCESS:
+            return Kind.SECRET
         return Kind.PLAIN if codes.is_quantity(name.removesuffix("_id")) else Kind.DIGITS
     if domain == "sensor" and (kind := _kind_of_sensor(name, kind)) is not Kind.PLAIN:
         return kind

@@ -26,6 +26,10 @@ class Knowledge:
     logged_keys: frozenset[str] = frozenset()
     #: Every secret that automations and scripts use, however plain, by the key that it is under.
     in_runs: dict[str | None, frozenset[str]] = field(default_factory=dict)
+    #: Those of them that could be told in a state, were they copied into one.
+    copyable: frozenset[str] = frozenset()
+    #: Tells whether the configuration sets an entity's state, and no measurement does.
+    is_computed: Callable[[str], bool] = lambda _entity_id: False
     #: Files that a secrets file includes or links to, by full and by relative path.
     secret_files: frozenset[str] = frozenset()
     #: Whether each text entity is in password mode. None until the home has been read.
@@ -56,6 +60,10 @@ class Knowledge:
         if modes is not None and entity_id.startswith(TEXT_DOMAINS) and modes.get(entity_id, True):
             return Kind.SECRET
         return self.entity_kinds.get(entity_id) or kind_of_entity(entity_id)
+
+    def is_copy(self, entity_id: str, state: str) -> bool:
+        """Tell whether a state is a secret that a run or a template has put there."""
+        return state.removesuffix(".0") in self.copyable and self.is_computed(entity_id)
 
     def surely_holds_credential(self, entity_id: str) -> bool:
         """Tell by an entity's mode, name or state, so that a mistyped one does not count."""

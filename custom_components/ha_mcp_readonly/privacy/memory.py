@@ -23,6 +23,7 @@ STATE_KEYS = ("state", "wanted_state", "value")
 _LONGEST = 8192
 _LONGEST_COMMAND = 500
 _MAX_DEPTH = 20
+_USUAL_STATES = keys.words("on off true false yes no home away not_home none unknown unavailable")
 _LOGIN = re.compile(r"[\w.@-]{1,64}+:([^\s:/]{6,64})")
 _NAMING_KEY = re.compile(
     r"name|title|user|login|mail|model|type|serial|product|device$|station|topic|prefix|id$|sn$"
@@ -121,6 +122,10 @@ def details_in(value: str, kind: Kind) -> Iterator[Secret]:
     """Yield a network's name, an address or a phone number, to be masked wherever it stands."""
     if len(value) >= 4 and (detail := personal.whole(value, kind)) and detail is not Detail.MAC:
         yield Secret(value, credential=False, detail=detail, short_lived=True)
+
+
+def _is_no_usual_state(value: str) -> bool:
+    return value.lower() not in _USUAL_STATES and not (value.isdigit() and len(value) < 4)
 
 
 class Memory:
@@ -234,6 +239,8 @@ class Memory:
         values = frozenset(each.value for each in self._uses[key, secret.in_runs])
         if secret.in_runs:
             knowledge.in_runs = knowledge.in_runs | {key: values}
+            used = (value for each in knowledge.in_runs.values() for value in each)
+            knowledge.copyable = frozenset(filter(_is_no_usual_state, used))
         elif key is not None:
             knowledge.uses[key] = values
             if key not in STATE_KEYS and keys.kind_of(key) not in keys.CREDENTIAL_KINDS:

@@ -24,6 +24,7 @@ from . import (
 from .free_text import TextRedactor
 from .keys import Kind
 from .mask import ANY_MASK, MASK, mask_spans
+from .overview import overview
 from .pieces import in_pieces
 from .plain import Scalar, simplify
 from .snapshot_files import is_snapshot_text
@@ -67,6 +68,10 @@ class Redactor(TextRedactor):
         """Redact what a run wrote, in which any number may be a code that passed through it."""
         return self._without(text, [*codes.in_note(text, ""), *codes.in_written(text)])
 
+    def overview(self, config: Any) -> Any:
+        """Withhold more of a redacted definition, for a file that gives an overview."""
+        return overview(config, self._is_name)
+
     def debug_record(self, text: str) -> str:
         """Redact a debug record of the log, in which integrations dump what they send."""
         text = self.text(text)
@@ -77,7 +82,14 @@ class Redactor(TextRedactor):
         if value in NO_VALUE:
             return value
         kind = self._knowledge.kind_of_entity(entity_id)
-        return self.masked(value) if kind is Kind.SECRET else str(self.scalar(value, kind))
+        if kind is Kind.SECRET or self._knowledge.is_copy(entity_id, value):
+            return self.masked(value)
+        return str(self.scalar(value, kind))
+
+    @property
+    def copied_secrets(self) -> frozenset[str]:
+        """The secrets that an entity's whole state may be a copy of, for probing `state`."""
+        return self._knowledge.copyable
 
     def attributes(self, entity_id: str, attributes: Mapping[str, Any]) -> dict[str, Any]:
         """Redact an entity's present or past attributes."""

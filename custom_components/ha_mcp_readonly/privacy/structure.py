@@ -140,6 +140,10 @@ class Walk:
                 named += ids if isinstance(ids, list) else [ids]
         if not named:
             return Kind.PLAIN
+        if isinstance(state := mapping.get("state"), str) and self._knowledge.is_copy(
+            str(named[0]), state
+        ):
+            return Kind.SECRET
         kinds = {self._knowledge.kind_of_entity(each) for each in named if isinstance(each, str)}
         # The strictest kinds come first.
         return min(kinds - {Kind.PLAIN}, key=lambda kind: kind.value, default=Kind.PLAIN)

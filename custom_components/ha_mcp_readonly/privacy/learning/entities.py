@@ -15,6 +15,7 @@ from homeassistant.core import (
     callback,
 )
 from homeassistant.helpers import entity_registry as er
+from homeassistant.helpers.entity import entity_sources
 from homeassistant.util import slugify
 
 from ...base.pacing import paced
@@ -25,6 +26,7 @@ from ..structure import NO_VALUE
 from .ids import Ids
 
 _PREFIXES = ("camera.", "image.", "media_player.", *TEXT_DOMAINS, *NUMBER_DOMAINS)
+_HELPERS = (*TEXT_DOMAINS, "input_select.", "input_number.")
 _HAS_DEFAULT_CODE = ("lock.", "alarm_control_panel.")
 _NETWORK_ENDINGS = ("ssid", "wifi_connection")
 _PICTURE_TOKEN = re.compile(r"[?&]token=(\w+)")
@@ -50,6 +52,8 @@ class EntitySecrets:
         # A password that came and went between two calls is still in logs and traces.
         self._passing: set[State] = set()
         self._has_read_all = False
+        self._sources = entity_sources(hass)
+        memory.knowledge.is_computed = self._is_computed
 
     @property
     def is_stale(self) -> bool:
@@ -93,6 +97,13 @@ class EntitySecrets:
             self._changed.discard(entity_id)
             held = self._read(entity_id, registry.async_get(entity_id))
             self._memory.hold(entity_id, frozenset(held))
+
+    def _is_computed(self, entity_id: str) -> bool:
+        """It only reads dictionaries, so any thread may ask."""
+        source, state = self._sources.get(entity_id), self._hass.states.get(entity_id)
+        is_template = source is not None and source["domain"] == "template"
+        has_unit = state is not None and "unit_of_measurement" in state.attributes
+        return (is_template or entity_id.startswith(_HELPERS)) and not has_unit
 
     def _read(self, entity_id: str, entry: er.RegistryEntry | None) -> Iterator[Secret]:
         state = self._hass.states.get(entity_id)

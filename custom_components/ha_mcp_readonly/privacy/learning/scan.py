@@ -15,6 +15,9 @@ from .parsing import Use
 
 _NUMBER_HELPER = re.compile(r"(?:input_)?number\.\w+")
 _NAMING_KEY = re.compile(r"topic|platform|domain|integration")
+# What a template entity or a helper makes its state and attributes of.
+_COMPUTED = keys.words("state value_template variables attributes initial options")
+_IN_BRACES = re.compile(rf"[{{,] ?(?:{'|'.join(sorted(_COMPUTED))}):")
 _WORD = re.compile(r"[a-z0-9]{6,}")
 
 
@@ -46,7 +49,8 @@ def scan(text: str) -> Scan:
     for line, key, block in outlined:
         written = text[slice(*line.whole)]
         if "!" in written:
-            in_run = block.routine is not None and not line.is_comment
+            is_computed = block.key in _COMPUTED or key in _COMPUTED or _IN_BRACES.search(written)
+            in_run = bool(is_computed or block.routine) and not line.is_comment
             found.uses.update(parsing.uses(written, key, in_run=in_run))
         if "ssid" in written or "WIFI:" in written:
             details = personal.find(written)
