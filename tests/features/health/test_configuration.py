@@ -95,6 +95,25 @@ async def test_a_failure_is_over_once_the_automation_is_edited(hass, jammed, exa
     assert "It was edited since." in (await examine("failing_automations", info=True))[0]
 
 
+async def test_a_failure_without_a_trace_is_known_from_the_log(hass, home_with, examine):
+    jam = [True]
+
+    async def move(_call):
+        if jam:
+            raise HomeAssistantError("The motor is jammed")
+
+    hass.services.async_register("gate", "move", move)
+    assert await async_setup_component(hass, "system_log", {})
+    await home_with({"alias": "Gate", "triggers": DOOR, "actions": {"action": "gate.move"}})
+    await run(hass, "automation.gate")
+    assert await examine("failing_automations", "log_errors") == [
+        "error | automation.gate failed in its last run. | The motor is jammed"
+    ]
+    jam.clear()
+    await run(hass, "automation.gate")
+    assert await examine("failing_automations") == []
+
+
 async def test_a_fight_ends_when_one_side_is_switched_off(hass, home_with, examine):
     await home_with(automation("a"), automation("b", actions=OFF))
     [finding] = await examine("conflicts")

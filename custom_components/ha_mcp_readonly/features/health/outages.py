@@ -11,7 +11,6 @@ from homeassistant.const import STATE_UNAVAILABLE
 from ...base.pacing import paced
 from ...home.entities import async_entities_in_state
 from ...home.entity_index import EntityInfo
-from ...home.entity_view import entity_view
 from ...home.history.since import async_since
 from ...home.outages import Blame, Cause, RootCauses
 from ..references.inputs import input_references
@@ -63,8 +62,6 @@ async def outages(facts: Facts) -> list[Outage]:
     found.sort(key=lambda outage: (-len(outage.entities), outage.sample))
     since = await async_since(facts.home, [outage.sample for outage in found[:_DATED_FROM_HISTORY]])
     async for outage in paced(found):
-        if outage.sample in since:
-            outage.since = since[outage.sample].at
-        elif view := entity_view(facts.home, outage.sample):
-            outage.since = view.last_changed
+        # The age of a state alone is no date: a restart resets it.
+        outage.since = since[outage.sample].at if outage.sample in since else None
     return found

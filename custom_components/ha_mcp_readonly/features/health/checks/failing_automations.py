@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import AsyncIterator
+from datetime import datetime, timedelta
 
+from ....base.coverage import Gap, Why
+from ....base.errors import SourceError
 from ....base.pacing import paced
 from ....base.problem import Problem, Severity
 from ....config.automations import NOT_LOADED
 from ....config.definition import Definition
 from ....config.redacted import shown_error
+from ....home.entity_view import entity_view
 from ....home.traces import Outcome, async_failed_configs, async_runs
 from ..check import check
 from ..facts import RUNNABLE, Facts
@@ -16,6 +20,7 @@ from ..lint_results import loaded
 # A run that a condition stopped says nothing about whether the actions work.
 _ACTED = (Outcome.FINISHED, Outcome.ERROR)
 _MISSING_ACTION = re.compile(r"Action (\S+) not found")
+_ENDING = re.compile(r"(?:Unexpected e|E)rror while executing automation [\w.]+(?:: (.*))?")
 
 
 @check(topics=("automations", "scripts"))
@@ -30,6 +35,41 @@ async def failing_automations(facts: Facts) -> AsyncIterator[Problem]:
             yield _not_loaded(facts, each)
         elif switched_on.get(each):
             yield await _failed(facts, each, is_edited=failed[each.item] != each.config)
+    untraced = [each.item for each in definitions if each.id is None and switched_on.get(each)]
+    async for problem in _logged_failures(facts, untraced):
+        yield problem
+
+
+async def _logged_failures(facts: Facts, entity_ids: list[str]) -> AsyncIterator[Problem]:
+    """An automation without an `id` has no traces, but the log tells how its last run ended."""
+    # Its state changes when it is switched or edited, either of which ends a failure.
+    last_runs = {
+        entity_id: ran
+        async for entity_id in paced(entity_ids)
+        if (view := entity_view(facts.home, entity_id))
+        and isinstance(ran := view.unmasked.attributes.get("last_triggered"), datetime)
+        and ran >= view.unmasked.last_changed
+    }
+    try:
+        errors = await facts.errors() if last_runs else []
+    except SourceError:
+        facts.missed(Gap(Why.FAILED, "the log"))
+        return
+    async for group in paced(sorted(errors, key=lambda group: group.last, reverse=True)):
+        entity_id = group.logger.removeprefix("homeassistant.components.")
+        if entity_id not in last_runs or not (ending := _ENDING.match(group.message)):
+            continue
+        # The log has its times in whole milliseconds.
+        if group.last + timedelta(milliseconds=1) >= last_runs.pop(entity_id):
+            yield Problem(
+                severity=Severity.ERROR,
+                text=f"{entity_id} failed in its last run.",
+                since=group.last,
+                evidence=ending[1] or group.exception,
+                next_step=f"get_logs(logger={group.logger})",
+                entity_ids=[entity_id],
+                about=entity_id,
+            )
 
 
 def _not_loaded(facts: Facts, definition: Definition) -> Problem:
