@@ -31,7 +31,8 @@ Each answer below is real, from the demo home, and cut at `…`.
 
 | Topic | Rule |
 |---|---|
-| Names | An id, name or alias. An ambiguous name gets the candidates, never a guess |
+| Names | An id, name or alias, or everyday words such as `the shed's sensor`. In a list, a name \
+that fits up to four entities gives them all. Otherwise an ambiguous name gets the candidates |
 | Times | Local ISO time, `1 Jan`, `May`, `24h`, `yesterday`, `last month`, `friday`, `21:04` |
 | Days | A day, month or year as `end` is included. `01/02/2027` is refused as ambiguous |
 | Loose input | `"7"`, `"false"`, a list as text, blanks, nulls and any letter case all work |

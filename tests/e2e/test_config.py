@@ -22,7 +22,7 @@ async def test_the_demo_homes_three_broken_references_and_no_others(call):
 
 async def test_a_findings_place_leads_to_the_faulty_line(call):
     text = await text_of(call, "find_references", item="light.living_room_lmap")
-    place = next(line for line in text.splitlines() if "movie_time" in line).split(" | ")[-1]
+    place = next(line for line in text.splitlines() if "movie_time |" in line).split(" | ")[-1]
     file, line = place.split(":")
 
     shown = await text_of(call, "read_config_file", path=file, offset=int(line) - 1, limit=1)

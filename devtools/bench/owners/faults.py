@@ -12,8 +12,8 @@ _SHED = "binary_sensor.shed_door"
 _PUMP = "switch.pond_pump"
 
 
-def _why(automation: str, **more: str) -> Call:
-    return call("diagnose_automation", automation=f"automation.{automation}", **more)
+def _why(words: str, **more: str) -> Call:
+    return call("diagnose_automation", automation=words, **more)
 
 
 def _config_and_state(automation: str, entity_id: str, state: str) -> list[Way]:
@@ -34,54 +34,54 @@ def questions() -> list[Question]:
     return [
         Question(
             "Why didn't the porch light come on?",
-            way(_why("porch_light_on_motion"), _GUESTS),
+            way(_why("the porch light"), _GUESTS),
             *_config_and_state("porch_light_on_motion", _GUESTS, "on"),
         ),
         Question(
             "Why am I never told that the dryer has finished?",
-            way(_why("dryer_finished"), idle, "3"),
+            way(_why("dryer"), idle, "3"),
             *_config_and_state("dryer_finished", DRYER, idle),
         ),
         Question(
             "Why does the window reminder never go off?",
-            way(_why("window_reminder"), "open", "on"),
+            way(_why("the window reminder"), "open", "on"),
             *_config_and_state("window_reminder", "binary_sensor.bedroom_window", "off"),
         ),
         Question(
             "The shed was open yesterday at three. Why was there no alert?",
-            way(_why("shed_left_open", at="yesterday 15:10"), duration(week.SHED_OPEN[2]), "10m"),
+            way(_why("shed", at="yesterday 15:10"), duration(week.SHED_OPEN[2]), "10m"),
             None,
             way(HaMcp.config("shed_left_open"), HaMcp.history([_SHED], at(1, "14:30")), "07:00"),
         ),
         Question(
             "Why does my phone no longer say that the front door opened?",
-            way(_why("front_door_announcement"), "mobile_app_old_phone"),
+            way(_why("front door"), "mobile_app_old_phone"),
             *_last_run("front_door_announcement", "mobile_app_old_phone"),
         ),
         Question(
             "Why didn't the holiday lights come on?",
-            way(_why("holiday_lights"), "switched off", "or earlier"),
+            way(_why("the holiday lights"), "switched off", "or earlier"),
             *(way(peer.states("automation.holiday_lights"), "off") for peer in (Core, HaMcp)),
         ),
         Question(
             "What keeps switching the garage light off?",
-            way(call("diagnose_entity", entity_id="light.garage"), "automation.save_power"),
+            way(call("diagnose_entity", entity_id="the garage light"), "automation.save_power"),
             way(call("automation__list_automations"), Core.config("save_power"), "light.garage"),
             way(HaMcp.logbook(1, entity_id="light.garage", compact=False), "automation.save_power"),
         ),
         Question(
             "Why does the freezer report fail?",
-            way(_why("freezer_report"), "unavailable", "sensor.garage_freezer_power"),
+            way(_why("the freezer report"), "unavailable", "sensor.garage_freezer_power"),
             *_last_run("freezer_report", "unavailable"),
         ),
         Question(
             "I pressed Water now. Why is the lawn still dry?",
-            way(_why("water_the_lawn"), _SPRINKLER, "unavailable"),
+            way(_why("lawn"), _SPRINKLER, "unavailable"),
             *_config_and_state("water_the_lawn", _SPRINKLER, "unavailable"),
         ),
         Question(
             "Airing the bedroom worked until I edited it. What did I change?",
-            way(call("get_config", item=[f"automation.{airing}"], diff=True), edited, good),
+            way(call("get_config", item=["air the bedroom"], diff=True), edited, good),
             way(
                 Core.config(airing),
                 Core.runs(airing),
@@ -92,7 +92,7 @@ def questions() -> list[Question]:
         ),
         Question(
             "Why is the sprinkler unavailable?",
-            way(call("diagnose_entity", entity_id=_SPRINKLER), "Timed out"),
+            way(call("diagnose_entity", entity_id="the sprinkler"), "Timed out"),
             way(call("config__get_config_entries", domain="demo_garden"), "Timed out"),
             way(
                 call("ha_get_integration", domain="demo_garden"),
@@ -102,7 +102,9 @@ def questions() -> list[Question]:
         ),
         Question(
             "Why does the shed's sensor keep dropping out?",
-            way(call("find_patterns", entity_id=_SHED), _PUMP, str(len(week.DROPOUTS))),
+            way(
+                call("find_patterns", entity_id="the shed's sensor"), _PUMP, str(len(week.DROPOUTS))
+            ),
             None,
             way(HaMcp.history([_SHED, _PUMP]), "unavailable", _PUMP),
         ),

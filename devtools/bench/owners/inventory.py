@@ -22,7 +22,7 @@ def questions() -> list[Question]:
     return [
         Question(
             "How warm is the bedroom?",
-            way(call("search_entities", query=bedroom), "18.2"),
+            way(call("search_entities", query="bedroom temperature"), "18.2"),
             *(way(peer.states(bedroom), "18.2") for peer in (Core, HaMcp)),
         ),
         Question(
@@ -45,24 +45,28 @@ def questions() -> list[Question]:
         ),
         Question(
             "What model is the dishwasher's plug?",
-            way(call("get_device", device="switch.dishwasher"), "Plug S"),
+            way(call("get_device", device="the dishwasher's plug"), "Plug S"),
             *_rendered(_MODEL, "Plug S"),
         ),
         Question(
             "What uses guest mode?",
-            way(call("find_references", item=guests), "porch_light_on_motion", "dashboard-home"),
+            way(
+                call("find_references", item="guest mode"),
+                "porch_light_on_motion",
+                "dashboard-home",
+            ),
             None,
             way(call("ha_search", query=guests), "porch_light_on_motion"),
         ),
         Question(
             "What is on the shopping list?",
-            way(call("get_upcoming", entity_id=["todo.shopping"]), "Oat milk", "CR2032"),
+            way(call("get_upcoming", entity_id=["the shopping list"]), "Oat milk", "CR2032"),
             way(call("todo__get_items", todo_list="Shopping"), "Oat milk"),
             way(call("ha_get_todo", entity_id="todo.shopping"), "Oat milk"),
         ),
         Question(
             "When is the dentist?",
-            way(call("get_upcoming", entity_id=["calendar.family"]), "Dentist", "10:00"),
+            way(call("get_upcoming"), "Dentist", "10:00"),
             way(Core.template("{{ states.calendar.family.attributes }}"), "Dentist"),
             way(call("ha_config_get_calendar_events", entity_id="calendar.family"), "Dentist"),
         ),

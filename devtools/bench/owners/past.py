@@ -17,8 +17,8 @@ _DEVICES = [_FREEZER, _WASHER, "sensor.dishwasher_energy"]
 _YESTERDAY = {"start": "yesterday", "end": "yesterday"}
 
 
-def _while(entity_id: str, state: str) -> str:
-    return f'{{condition: state, entity_id: {entity_id}, state: "{state}"}}'
+def _while(name: str, state: str) -> str:
+    return f"{{condition: state, entity_id: {name}, state: {state}}}"
 
 
 def _overlap(these: list[week.Stretch], those: list[week.Stretch]) -> str:
@@ -54,13 +54,13 @@ def history() -> list[Question]:
     """The figures are worked out from the staged week's tables."""
     drying = _minutes_yesterday(week.DRYER_RUNS) / 60
     dryer_kwh = (drying * week.DRYER_WATTS + (len(_hours(1)) - drying) * DRYER_IDLE_WATTS) / 1000
-    out, window_open = _while("person.alex", "not_home"), _while(_WINDOW, "on")
+    out, window_open = _while("Alex", "away"), _while("bedroom window", "open")
     night = {"start": at(1), "end": at(1, "06:00")}
     return [
         Question(
             "How long did the boiler run yesterday?",
             way(
-                call("get_history", entity_id=[_BOILER], **_YESTERDAY),
+                call("get_history", entity_id=["boiler"], **_YESTERDAY),
                 duration(_minutes_yesterday(week.BOILER)),
             ),
             None,
@@ -69,7 +69,7 @@ def history() -> list[Question]:
         Question(
             "How long did we heat with the bedroom window open this week?",
             way(
-                call("get_history", entity_id=[_BOILER], start="7d", when=window_open),
+                call("get_history", entity_id=["boiler"], start="7d", when=window_open),
                 _overlap(week.BOILER, week.WINDOW),
             ),
             None,
@@ -78,7 +78,7 @@ def history() -> list[Question]:
         Question(
             "Was the bedroom light on while I was away?",
             way(
-                call("get_history", entity_id=["light.bedroom"], start="6d", when=out),
+                call("get_history", entity_id=["bedroom light"], start="6d", when=out),
                 _overlap(week.BEDROOM_LIGHT, [week.AWAY]),
             ),
             None,
@@ -86,7 +86,7 @@ def history() -> list[Question]:
         ),
         Question(
             "Who unlocked the front door yesterday?",
-            way(call("diagnose_entity", entity_id="lock.front_door", at="yesterday 16:20"), "Alex"),
+            way(call("diagnose_entity", entity_id="front door lock", at="yesterday 16:20"), "Alex"),
             None,
             way(
                 HaMcp.logbook(48, entity_id="lock.front_door", compact=False),
@@ -103,7 +103,7 @@ def history() -> list[Question]:
         Question(
             "How often was the back door opened this week?",
             way(
-                call("get_history", entity_id=[_BACK_DOOR], start=at(6)),
+                call("get_history", entity_id=["back door"], start=at(6)),
                 str(len([*week.BACK_DOOR, week.AT_NIGHT])),
             ),
             None,
@@ -111,20 +111,20 @@ def history() -> list[Question]:
         ),
         Question(
             "How warm did the kitchen get in the last 24 hours?",
-            way(call("get_history", entity_id=[_KITCHEN]), "22.6"),
+            way(call("get_history", entity_id=["kitchen temperature"]), "22.6"),
             way(call("history__get_history", statistic_ids=[_KITCHEN], period="day"), "max"),
             way(HaMcp.history([_KITCHEN], "24h", source="statistics", period="day"), "max"),
         ),
         Question(
             "The dryer only reports watts. What did it use yesterday?",
-            way(call("get_history", entity_id=[DRYER], **_YESTERDAY), _figure(dryer_kwh, 3)),
+            way(call("get_history", entity_id=["dryer"], **_YESTERDAY), _figure(dryer_kwh, 3)),
             way(Core.statistics([DRYER], at(1), at(1, "23:59")), "mean"),
             way(HaMcp.history([DRYER], at(1), at(0)), str(week.DRYER_WATTS)),
         ),
         Question(
             "Is the crawl space getting damper?",
             way(
-                call("get_statistics", entity_id=[CRAWL_SPACE], start="42d", period="week"),
+                call("get_statistics", entity_id=["crawl space"], start="42d", period="week"),
                 "rising",
             ),
             way(Core.statistics([CRAWL_SPACE], at(42), at(0), "week"), "mean"),
@@ -174,7 +174,7 @@ def energy() -> list[Question]:
         Question(
             "Why does the dashboard say that the washing machine used thousands of kWh?",
             way(
-                call("get_statistics", entity_id=[_WASHER], start="30d", period="week"),
+                call("get_statistics", entity_id=["washing machine"], start="30d", period="week"),
                 str(week.day(week.SPIKE_DAY)),
                 str(week.SPIKE_KWH),
             ),
@@ -183,7 +183,7 @@ def energy() -> list[Question]:
         Question(
             "What did the solar panels make in the last seven days?",
             way(
-                call("get_statistics", entity_id=[_SOLAR], **seven_days),
+                call("get_statistics", entity_id=["solar"], **seven_days),
                 _figure(_counted(_SOLAR, 7)),
             ),
             *_rows([_SOLAR], at(7), at(1, "23:59")),

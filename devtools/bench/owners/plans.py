@@ -18,8 +18,8 @@ _DIFFERENCE = (
 )
 
 
-def _set(entity_id: str, state: str, **more: str) -> Call:
-    return call("simulate", steps=f'- set: {{{entity_id}: "{state}"}}', **more)
+def _set(name: str, state: str, **more: str) -> Call:
+    return call("simulate", steps=f'- set: {{{name}: "{state}"}}', **more)
 
 
 def _read(automation: str, fact: str) -> list[Way]:
@@ -31,12 +31,12 @@ def what_ifs() -> list[Question]:
     return [
         Question(
             "What happens if the kitchen's leak sensor gets wet?",
-            way(_set("binary_sensor.kitchen_leak", "on"), "switch.dishwasher", "Water under"),
+            way(_set("kitchen leak sensor", "wet"), "switch.dishwasher", "Water under"),
             *_read("leak_alert", "switch.dishwasher"),
         ),
         Question(
             "What happens when I set the house to Night?",
-            way(_set("input_select.house_mode", "Night"), "cover.bedroom_blind", "lock.front_door"),
+            way(_set("house mode", "Night"), "cover.bedroom_blind", "lock.front_door"),
             # ha-mcp reads only the automations that are in the editor's file.
             way(
                 Core.config("bedtime"),
@@ -47,7 +47,7 @@ def what_ifs() -> list[Question]:
         Question(
             "Will the porch light work again once the guests have left?",
             way(
-                _set("binary_sensor.porch_motion", "on", given='input_boolean.guest_mode: "off"'),
+                _set("porch motion", "on", given='guest mode: "off"'),
                 "light.porch",
             ),
             *_read("porch_light_on_motion", "light.porch"),
@@ -55,7 +55,7 @@ def what_ifs() -> list[Question]:
         Question(
             "Would the heating come on if it got cold while we are away?",
             way(
-                _set("sensor.living_room_temperature", "17", given="input_select.house_mode: Away"),
+                _set("living room temperature", "17", given="house mode: Away"),
                 "stopped",
                 "Away",
             ),
@@ -70,7 +70,7 @@ def what_ifs() -> list[Question]:
         Question(
             "What must I edit if I rename the porch light?",
             way(
-                call("find_references", item="light.porch", replace_with="light.front_step"),
+                call("find_references", item="porch light", replace_with="light.front_step"),
                 "2 files",
                 "automations.yaml",
                 "wall_panel.yaml",
@@ -109,7 +109,7 @@ def drafts() -> list[Question]:
         ),
         Question(
             "Try it: does the light come on when the back door opens?",
-            way(_set(_BACK_DOOR, "on", yaml=_PATH_LIGHT), "light.garden_path"),
+            way(_set("back door", "open", yaml=_PATH_LIGHT), "light.garden_path"),
         ),
         Question(
             "Does my template for the difference between two rooms work?",

@@ -53,7 +53,10 @@ def way(*parts: Call | str) -> Way:
 
 @dataclass(frozen=True)
 class Question:
-    """Our first fact is the cause or the figure. A peer has no way if five calls do not do."""
+    """Our first fact is the cause or the figure. A peer has no way if five calls do not do.
+
+    Our calls name things in the owner's words. Drafts and the peers' calls are given the ids.
+    """
 
     words: str
     ours: Way

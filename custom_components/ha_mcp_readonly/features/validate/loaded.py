@@ -7,9 +7,8 @@ from typing import Any
 from homeassistant.core import Service
 
 from ...automation import lints
-from ...automation.ids import has_entity_domain
 from ...automation.inert_copy import is_unresolved
-from ...automation.lints import Review, holds_mask
+from ...automation.lints import Review, has_odd_target, holds_mask
 from ...automation.steps import Step, canonical
 from ...base.pacing import paced
 from ...base.paths import follow
@@ -70,11 +69,7 @@ class CallChecker:
         problems: list[Problem] = []
         async for step in paced(calls):
             problems += await self._async_of_data(step)
-            own = f"{str(step.action).partition('.')[0]}."
-            is_odd = any(not each.startswith(own) for each in step.entity_ids)
-            # What other actions take, only their descriptions say, and those may be too narrow.
-            is_odd &= has_entity_domain(str(step.action))
-            if is_odd and (target := await async_resolved_target(self._home, step)):
+            if has_odd_target(step) and (target := await async_resolved_target(self._home, step)):
                 problems += [target.problem] if target.problem else []
         return problems
 
