@@ -13,6 +13,7 @@ from ...base.times import Window, format_duration
 from ...base.wording import counted
 from ...ha.recorder.statistics import Grain
 from ...home.history import limits
+from ...home.history.history import async_over_rows
 from ...home.history.key_attributes import key_attributes
 from ...home.history.runs import async_run_periods, downtimes
 from ...privacy.view import Home
@@ -98,7 +99,13 @@ async def _async_each(home: Home, question: Question, down: list[Window]) -> Fin
         report = describe(measured, down, (slots, width), limit, question.offset)
         return measured, replace(report, notes=[*track.notes, *report.notes, *notes])
 
-    found = await asyncio.to_thread(lambda: list(map(one, tracks, beginnings, strict=True)))
+    def each_one() -> list[tuple[Measured, EntityHistory]]:
+        return list(map(one, tracks, beginnings, strict=True))
+
+    if limit > _ROWS_FOR_ALL or any(track.earlier for track in tracks):
+        found = await asyncio.to_thread(each_one)
+    else:
+        found = await async_over_rows(each_one, *(track.updates for track in tracks))
     lists = ranking.ranked([measured for measured, _ in found])
     coverage = Coverage.of(track.coverage for track in tracks) | Coverage.of(
         track.updates.coverage

@@ -1,7 +1,6 @@
 """What the recorder has on some entities: their states, and statistics where those end."""
 
-import asyncio
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from enum import Enum, auto
@@ -19,7 +18,7 @@ from ...ha.recorder.database import kept_days
 from ...ha.recorder.statistics import Grain, Sample, Statistic
 from ...home.entities import entity_info
 from ...home.entity_view import entity_view
-from ...home.history.history import ABSENT, NOT_STORED, REMOVED, History
+from ...home.history.history import ABSENT, NOT_STORED, REMOVED, History, async_over_rows
 from ...home.history.key_attributes import attribute_changes, key_attributes
 from ...home.history.reloads import async_without_reloads
 from ...home.history.states import async_histories
@@ -32,8 +31,6 @@ from .units import in_one_unit
 
 NO_VALUE = frozenset({UNAVAILABLE, "unknown", REMOVED, ABSENT, NOT_STORED, ""})
 
-# Below this, work on the rows costs less than the trip to another thread.
-_ROWS_ON_THE_LOOP = 1_000
 _LONGEST_BY_HOUR = timedelta(days=60)
 _WITH_UNITS = ("sensor.", "number.", "input_number.")
 _NEVER_NUMERIC = ("select.", "input_select.", "text.", "input_text.")
@@ -107,11 +104,6 @@ def present_attribute(home: Home, entity_id: str, name: str) -> str | None:
     return str(value) if value else None
 
 
-async def async_sized[T](work: Callable[[], T], history: History) -> T:
-    """Do work on a history at once, or in a thread if it is long."""
-    return work() if len(history) <= _ROWS_ON_THE_LOOP else await asyncio.to_thread(work)
-
-
 async def async_tracks(
     home: Home,
     followed: Mapping[str, str | None],
@@ -136,7 +128,8 @@ async def async_tracks(
     ]
     names = {ATTR_UNIT_OF_MEASUREMENT, _LAST_RESET, *settings, *filter(None, attributes.values())}
     histories = await async_histories(home, detailed, window, attributes=names, max_rows=max_rows)
-    histories |= await async_histories(home, followed.keys() - histories.keys(), window)
+    if others := followed.keys() - histories.keys():
+        histories |= await async_histories(home, others, window)
     tracks = [await _async_track(home, histories[e], a) async for e, a in paced(attributes.items())]
     bridged = await async_without_reloads(home, [track.changes for track in tracks])
     for track, changes in zip(tracks, bridged, strict=True):
@@ -168,7 +161,7 @@ async def _async_track(home: Home, updates: History, attribute: str | None) -> T
 
 
 async def _async_follow_attribute(home: Home, track: Track, name: str) -> None:
-    changes = await async_sized(lambda: track.updates.of_attribute(name), track.updates)
+    changes = await async_over_rows(lambda: track.updates.of_attribute(name), track.updates)
     values, track.coverage = changes.values_in(changes.window), changes.coverage
     if ABSENT in values and values <= {ABSENT, UNAVAILABLE, REMOVED}:
         real = some(_attribute_names(home, track.entity_id), 20) or "none"
@@ -189,7 +182,7 @@ async def _async_follow_state(home: Home, track: Track) -> None:
             track.resets = [updates.times[each.row] for each in resets]
 
     if updates.changed:
-        await async_sized(prepare, updates)
+        await async_over_rows(prepare, updates)
     track.unit = track.unit or present_attribute(home, track.entity_id, ATTR_UNIT_OF_MEASUREMENT)
     track.coverage = track.changes.coverage
 

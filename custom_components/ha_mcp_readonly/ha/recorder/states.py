@@ -23,7 +23,6 @@ from .database import in_two_threads, recorder_of
 from .packed import EXACT_FROM, Packed, packing, unpack
 from .sql import (
     RawContext,
-    among,
     batches,
     context_columns,
     in_index_order,
@@ -351,13 +350,18 @@ def _is_busy(latest: StateRows) -> bool:
     return len(latest.times) * _PACK_SECONDS >= _PACK_ROWS * (latest.times[0] - latest.times[-1])
 
 
+@cache
+def _attribute_sets() -> Any:
+    table = db_schema.StateAttributes
+    wanted = table.attributes_id.in_(bindparam("keys", type_=Integer, expanding=True))
+    return select(table.attributes_id, table.shared_attrs).where(wanted)
+
+
 @STATES.probed
 def attribute_texts(session: Session, keys: Iterable[int | None]) -> Iterator[str]:
     """Yield the JSON of each set of attributes, in order, reading no further than is asked."""
-    table = db_schema.StateAttributes
     for batch in batched(keys, _SETS_A_QUERY, strict=False):
-        wanted = among(table.attributes_id, [key for key in batch if key is not None] or [0])
-        texts = dict(rows(session, select(table.attributes_id, table.shared_attrs).where(wanted)))
+        texts = dict(rows(session, _attribute_sets(), {"keys": [key or 0 for key in batch]}))
         yield from (texts.get(key) or NOT_STORED for key in batch)
 
 

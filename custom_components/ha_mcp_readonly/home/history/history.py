@@ -1,5 +1,6 @@
 """One entity's past, in columns. Objects are made on demand: a week at 1 Hz has too many."""
 
+import asyncio
 from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
@@ -31,6 +32,9 @@ NO_VALUE = (REMOVED, STATE_UNAVAILABLE, STATE_UNKNOWN)
 NEVER = datetime.max.replace(tzinfo=dt_util.UTC)
 
 _CHUNK = 20_000
+# Below this, work on the rows costs less than the trip to another thread.
+_ROWS_ON_THE_LOOP = 1_000
+_ROWS_FOR_AN_ENTITY = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -276,6 +280,12 @@ class History:
         if codes:
             history.times[0] = max(history.times[0], self.window.start.timestamp())
         return history
+
+
+async def async_over_rows[T](work: Callable[[], T], *histories: History) -> T:
+    """Do work on histories at once, or in a thread if they are long or many."""
+    rows = sum(len(each) + _ROWS_FOR_AN_ENTITY for each in histories)
+    return work() if rows <= _ROWS_ON_THE_LOOP else await asyncio.to_thread(work)
 
 
 def types_of(attributes: Mapping[str, Any]) -> dict[str, type]:

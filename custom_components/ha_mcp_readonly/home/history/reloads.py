@@ -16,7 +16,7 @@ from ...base.reloads import EntryUnloads
 from ...base.times import Window
 from ...privacy.view import Home
 from .events import async_events
-from .history import NO_VALUE, History
+from .history import NO_VALUE, History, async_over_rows
 from .uptime import async_uptime
 
 RELOAD_SECONDS = 60
@@ -89,7 +89,7 @@ async def async_without_reloads(home: Home, histories: Sequence[History]) -> lis
         rows = [rows for absence, rows in own.items() if absence in harmless]
         return changes.bridged(rows) if rows else changes
 
-    found = await asyncio.to_thread(lambda: list(map(stretches, histories)))
+    found = await async_over_rows(lambda: list(map(stretches, histories)), *histories)
     if not (harmless := await async_not_outages(home, [each for own in found for each in own])):
         return list(histories)
     return await asyncio.to_thread(lambda: list(map(bridged, histories, found, strict=True)))

@@ -1,5 +1,6 @@
 """The one reader of entities' past: recorded rows and the present state, masked and in scope."""
 
+import re
 from array import array
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -32,6 +33,8 @@ _PROBES = ("41.372958", "90817")
 # A time comes back from some databases rounded.
 _SAME_TIME = 1e-6
 _FEW_SETS = 8
+_is_fraction = re.compile(r"-?\d+\.\d+").fullmatch
+_is_whole = re.compile(r"-\d+|[1-9]\d*").fullmatch
 # What a set of attributes costs beyond its text, and how much less one costs that is only parsed.
 _SET_OVERHEAD = 200
 _PARSED_ONLY = 10
@@ -376,10 +379,9 @@ def _state_redactor(home: Home, entity_id: str) -> Callable[[str], str]:
 
     def redact_reading(state: str) -> str:
         # Readings are mostly distinct, and a number can only be secret by being a known one.
-        whole, point, fraction = state.removeprefix("-").partition(".")
-        if whole.isdecimal() and fraction.isdecimal():
+        if _is_fraction(state):
             return state
-        if whole.isdecimal() and not point and state[0] != "0":
+        if _is_whole(state):
             return str(home.redact.scalar(int(state), Kind.PLAIN))
         return redact(state)
 
