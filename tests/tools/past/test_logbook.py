@@ -104,7 +104,8 @@ async def test_sensors_rows_do_not_crowd_out_the_entries(hass, ask, monkeypatch,
     answer = await ask.json("get_logbook", **arguments)
     too_deep = await ask("get_logbook", offset=50, **arguments)
 
-    assert "verdict" not in answer
+    assert answer["verdict"].startswith(f"{answer['entries']['total']} entries. Latest, at ")
+    assert answer["verdict"].endswith(": light.busy s100.")
     assert (answer["entries"]["items"][0]["what"], answer["entries"]["total"]) == ("s100", 100)
     assert too_deep.startswith(IN_PART)
 

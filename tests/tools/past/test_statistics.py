@@ -252,7 +252,7 @@ async def test_energy_is_whole_while_the_inverter_sleeps_and_exact_at_its_edges(
 
     night = await ask.json("get_energy", start="2025-07-02T03:30", end="2025-07-02", period="hour")
 
-    assert night["verdict"] == "Electricity used: 35.5 kWh."
+    assert night["verdict"] == "In 20h 30m from 2025-07-02 03:30: Electricity used: 35.5 kWh."
     first, second = night["periods"]["items"][:2]
     assert [(row["amounts"]["used kWh"], row["partial"]) for row in (first, second)] == [
         (0.5, True),

@@ -3,20 +3,21 @@
 import asyncio
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 
 from ...base.answers.records import Bare, Image, JsonOnly, Page, Suffix, Table, TextOnly
 from ...base.coverage import Verdict
 from ...base.problem import Problem
 from ...base.times import Window
-from ...base.wording import some
+from ...base.wording import length, some
 from ...ha.recorder.statistics import async_ends
 from ...home.history.energy_settings import Meter, Role, async_energy_faults, async_energy_setup
 from ...privacy.view import Home
 from ..history.numbers import tidy
 from ..history.periods import Period, fitting_period
 from ..statistics.comparison import Compare, comparison, difference, of_earlier
-from ..statistics.implausible import ImplausibleRow, distorted_ids, implausible_rows
-from ..statistics.wording import amount
+from ..statistics.implausible import ImplausibleRow, distorted_ids, distortion, implausible_rows
+from ..statistics.wording import amount, hour
 from .balance import imbalances
 from .counts import DEVICES, KWH, SIGNS, Counts, async_counts, async_dashboard_statistics
 from .difference import by_device, by_price
@@ -120,12 +121,11 @@ async def async_energy_report(home: Home, question: Question) -> EnergyReport:
         FaultLine(fault.statistic_id, fault.kind.replace("_", " "), fault.value)
         for fault in await async_energy_faults(home)
     ]
-    report = _report(home, counts, earlier, question, problems)
     standby = await async_standby(home, counts)
+    report = _report(home, counts, earlier, question, problems, standby.watts if standby else None)
     report = replace(
         report,
         implausible=implausible_rows(problems),
-        standby_watts=standby.watts if standby else None,
         standby_step=standby.step if standby else None,
         notes=[*notes, *_notes(home, counts, is_sound=not (faults or distorted_ids(problems)))],
         faults=faults,
@@ -147,7 +147,12 @@ def _chart_period(window: Window) -> Period:
 
 
 def _report(
-    home: Home, counts: Counts, earlier: Counts | None, question: Question, problems: list[Problem]
+    home: Home,
+    counts: Counts,
+    earlier: Counts | None,
+    question: Question,
+    problems: list[Problem],
+    standby_watts: int | None,
 ) -> EnergyReport:
     lines = [_line(meter, counts, earlier) for meter in counts.setup.meters]
     devices = sorted(
@@ -161,12 +166,17 @@ def _report(
     used, cost = _used(counts), _cost(counts)
     on_devices = sum(counts.total(meter.statistic_id) or 0 for meter in counts.devices)
     differences = list(_differences(home, counts, earlier)) if earlier else []
-    first_line = " ".join([_first_line(home, counts, earlier), *differences]).lstrip()
+    figures = _first_line(home, counts, earlier)
+    highlights = differences if earlier else _highlights(devices, problems, standby_watts)
+    first_line = " ".join([figures, *highlights]).lstrip()
     totalled = {*counts.payments, *(meter.statistic_id for meter in sources)}
     is_distorted = not totalled.isdisjoint(faulty := distorted_ids(problems))
     if faulty:
-        what = "That is" if is_distorted and first_line else "Some figures below are"
-        first_line = f"{first_line} {what} distorted by implausible readings:".lstrip()
+        what = "That is" if is_distorted and figures else "Some figures below are"
+        first_line = f"{first_line} {what} {distortion(problems, totalled)}".lstrip()
+    if first_line:
+        span = length(timedelta(minutes=round(counts.window.duration / timedelta(minutes=1))))
+        first_line = f"In {span} from {hour(counts.window.start.timestamp())}: {first_line}"
     solar, bought = counts.of_role(Role.SOLAR), counts.of_role(Role.GRID_IMPORT)
     has_own = used is not None and bool(solar) and not is_distorted
     return EnergyReport(
@@ -186,10 +196,23 @@ def _report(
         if has_own
         else None,
         self_sufficiency_percent=_percent_kept(used, bought) if has_own else None,
+        standby_watts=standby_watts,
         page="/energy",
         sources=[line for line in lines if line.role not in DEVICES],
         top_consumers=Page.of(devices, question.limit, question.offset) if devices else None,
     )
+
+
+def _highlights(devices: list[MeterLine], problems: list[Problem], watts: int | None) -> list[str]:
+    """Name the device that used most and the standby load, unless wrong readings come first."""
+    if distorted_ids(problems):
+        return []
+    most = [
+        f"Most: {each.name or each.statistic_id}, {amount(each.amount, each.unit)}."
+        for each in devices[:1]
+        if each.amount and each.role is Role.DEVICE
+    ]
+    return most if watts is None else [*most, f"Standby: {watts} W."]
 
 
 def _used(counts: Counts) -> float | None:

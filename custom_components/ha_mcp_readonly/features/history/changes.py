@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from itertools import pairwise
+from operator import attrgetter
 from typing import Any
 
 from homeassistant.const import EVENT_CALL_SERVICE
@@ -18,7 +19,7 @@ from ...base.errors import DeadlineError, SourceError
 from ...base.pacing import Deferred, async_list, paced
 from ...base.times import Window
 from ...base.tree import as_mapping
-from ...base.wording import some
+from ...base.wording import moment, some
 from ...ha.recorder.database import kept_days, records_events
 from ...home.entity_view import entity_view, entity_views
 from ...home.history.activity import EntityActivity, async_activity
@@ -38,6 +39,7 @@ _VERSION = "installed_version"
 _LONGEST_ERROR = 160
 _LONGEST_MESSAGE = 100
 _UPDATES_AT_A_START = 3
+_IN_THE_HEADLINE = 5
 _OF_THE_RECORDED = "of what is recorded"
 
 
@@ -156,6 +158,28 @@ async def async_changes(
         verdict=coverage.caveat(), window=window, nothing=nothing, notes=notes, **pages
     )
     return Read(changes, coverage)
+
+
+def headline(read: Read[Changes]) -> Verdict | None:
+    """Count what is most likely to have broken something, and name the first of each kind."""
+    changes = read.found
+    parts: dict[str, tuple[Page[Any] | None, Callable[[Any], str]]] = {
+        "Went down": (changes.went_down, attrgetter("entity_id")),
+        "Failed": (changes.failed, attrgetter("entity_id")),
+        "Upgraded": (changes.upgrades, lambda each: f"{each.what} to {each.version}"),
+        "Edited": (changes.edited, attrgetter("name")),
+        "Removed": (changes.removed, attrgetter("name")),
+        "Dropped out": (changes.dropped_out_and_came_back, attrgetter("entity_id")),
+        "Restarted": (changes.restarts, lambda each: moment(each.at)),
+        "Recovered": (changes.recovered, attrgetter("entity_id")),
+        "Added": (changes.added, attrgetter("name")),
+    }
+    said = [
+        f"{title}: {name(page.items[0])}{f' and {page.total - 1} more' if page.total > 1 else ''}."
+        for title, (page, name) in parts.items()
+        if page and page.items
+    ]
+    return read.coverage.verdict(" ".join(said[:_IN_THE_HEADLINE])) if said else changes.verdict
 
 
 async def _async_restarts(home: Home, window: Window) -> _Found:

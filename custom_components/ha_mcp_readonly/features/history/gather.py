@@ -95,7 +95,7 @@ async def _async_each(home: Home, question: Question, down: list[Window]) -> Fin
     def one(track: Track, notes: list[str]) -> tuple[Measured, EntityHistory]:
         first = track.earlier[0].start if track.earlier else (track.changes.times or [start])[0]
         slots, width = even_slots(first, end, limit)
-        measured = Measured.of(track, slots, within(slots, outside(down)))
+        measured = Measured.of(track, slots, within(slots, outside(down))).with_latest()
         report = describe(measured, down, (slots, width), limit, question.offset)
         return measured, replace(report, notes=[*track.notes, *report.notes, *notes])
 

@@ -109,4 +109,4 @@ def peak(measured: Measured, periods: Periods) -> str:
     most, least = (named(pick(sizes, key=sizes.__getitem__)) for pick in (max, min))
     if measured.track.measure is Measure.MEAN:
         return f"{measured.subject} was highest in {most}, lowest in {least}."
-    return f"{measured.subject} peaked in {most}."
+    return f"Most for {measured.subject}: {most}."

@@ -69,12 +69,16 @@ def tallies(track: Track, counted: Sequence[Slot], running: Sequence[Slot]) -> d
     return {row: tally for row, tally in rows.items() if tally.seconds}
 
 
-def time_unavailable(track: Track, slots: Sequence[Slot]) -> float:
-    """Return the seconds of some slots in which an entity was unavailable."""
-    if UNAVAILABLE not in (values := track.changes.values):
-        return 0.0
-    held = (each for slot, rows in state_slots(track, slots) for each in spells(track, slot, rows))
-    return sum(end - start for start, end, code in held if values[code] == UNAVAILABLE)
+def time_unavailable(track: Track, slots: Sequence[Slot]) -> tuple[float, int]:
+    """Return the seconds of some slots in which an entity was unavailable, and how often it was."""
+    seconds, outages, was_down = 0.0, 0, False
+    if UNAVAILABLE in (values := track.changes.values):
+        for slot, rows in state_slots(track, slots):
+            for start, end, code in spells(track, slot, rows):
+                if is_down := values[code] == UNAVAILABLE:
+                    seconds, outages = seconds + end - start, outages + (not was_down)
+                was_down = is_down
+    return seconds, outages
 
 
 def state_slots(track: Track, slots: Sequence[Slot]) -> Iterator[tuple[Slot, range]]:

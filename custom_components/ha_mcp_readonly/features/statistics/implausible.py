@@ -70,6 +70,13 @@ def distorted_ids(problems: Collection[Problem]) -> set[str]:
     return {name for p in problems if p.severity is not Severity.INFO for name in p.entity_ids}
 
 
+def distortion(problems: Sequence[Problem], among: Collection[str] | None = None) -> str:
+    """Word the first reading that makes a total wrong, preferably one of these meters'."""
+    wrong = [each for each in problems if each.severity is not Severity.INFO]
+    first = min(wrong, key=lambda each: not set(each.entity_ids) & set(among or ()))
+    return f"distorted by implausible readings: {first.text}"
+
+
 async def async_judged_samples[T](
     home: Home,
     wanted: Collection[Statistic],

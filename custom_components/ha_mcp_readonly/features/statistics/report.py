@@ -2,17 +2,22 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from functools import partial
 
+from homeassistant.core import valid_entity_id
 from homeassistant.util import dt as dt_util
 
 from ...base.answers.records import Bare, Image, JsonOnly, Page, Table, TextOnly
 from ...base.coverage import Coverage, Gap, Verdict, Why
 from ...base.times import Window
+from ...base.wording import some
 from ...ha.recorder.statistics import Grain, Sample, Statistic, async_ends
+from ...home.history.states import async_histories
 from ...home.history.statistics import affordable_grain, hole_coverage, is_imported, span_coverage
 from ...privacy.view import Home
 from ..chart import Bars, Line, Series, async_chart
+from ..history.numbers import as_number
 from ..history.periods import (
     Group,
     Period,
@@ -25,13 +30,21 @@ from ..history.periods import (
     totals_of,
 )
 from .comparison import Compare, comparison, difference, of_earlier
-from .implausible import ImplausibleRow, async_judged_samples, distorted_ids, implausible_rows
+from .implausible import (
+    ImplausibleRow,
+    async_judged_samples,
+    distorted_ids,
+    distortion,
+    implausible_rows,
+)
 from .trend import trend
 from .wording import amount, table_row
 
 _NAMED_FIRST = 3
 _WITH_EXTREMES = 3
 _LINKED = 5
+_GAPS_LOOKED_INTO, _ROWS_OF_A_GAP = 6, 20
+_HOUR = timedelta(hours=1)
 # A mean that lacks more of its time than this may mislead.
 _MOST_MISSING = 0.1
 
@@ -124,6 +137,7 @@ async def async_statistics_report(
         home, wanted, window, partial(_digest, question, grain), grain
     )
     coverage = Coverage.of(each.coverage for each in digests)
+    notes = [*notes, *await _async_in_states(home, coverage, window)]
     if earlier_window:
         grain = affordable_grain(len(wanted), earlier_window)
         before, more = await async_judged_samples(
@@ -136,7 +150,7 @@ async def async_statistics_report(
     distorted = distorted_ids(problems)
     for digest in digests:
         digest.trend = None if digest.statistic.statistic_id in distorted else digest.trend
-    warning = " That is distorted by implausible readings:" if distorted else ""
+    warning = f" That is {distortion(problems)}" if distorted else ""
     return Statistics(
         verdict=coverage.verdict(_first_line(digests) + warning),
         implausible=implausible_rows(problems),
@@ -150,6 +164,24 @@ async def async_statistics_report(
         page=_history_page(wanted, window),
         image=await _async_picture(home, digests, question) if question.chart else None,
     )
+
+
+async def _async_in_states(home: Home, coverage: Coverage, window: Window) -> list[str]:
+    """Point to the states, where they have readings for a time that statistics lack."""
+    found: dict[str, None] = {}
+    for gap in [gap for gap in coverage.gaps if valid_entity_id(gap.subject)][:_GAPS_LOOKED_INTO]:
+        # The hour beside a sample always has a reading.
+        start = gap.start + _HOUR if gap.start else window.start
+        end = gap.end - _HOUR if gap.end else min(window.end, dt_util.utcnow())
+        if start < end:
+            name, inside = gap.subject, Window(start, end)
+            history = (await async_histories(home, [name], inside, max_rows=_ROWS_OF_A_GAP))[name]
+            values = map(as_number, history.values_in(inside))
+            if history.recorded and any(value is not None for value in values):
+                found[name] = None
+    if not found:
+        return []
+    return [f"get_history has readings of {some([*found], 3)} from the time that statistics lack."]
 
 
 def _summary(window: Window, grain: Grain, statistic: Statistic, samples: list[Sample]) -> _Digest:

@@ -1,6 +1,6 @@
 """What every entity wrote in a stretch of time, counted by the database."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate, chain
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 from homeassistant.components.recorder import db_schema
 from homeassistant.const import STATE_UNAVAILABLE
 from homeassistant.core import HomeAssistant
-from sqlalchemy import bindparam, case, func, select
+from sqlalchemy import case, func, select
 from sqlalchemy.orm import Session, aliased
 
 from .database import in_two_threads
@@ -168,7 +168,7 @@ def states_at(session: Session, keys: Collection[int], moment: float) -> dict[in
     return dict(rows(session, each.where(among(meta.metadata_id, keys))))
 
 
-def _latest_times(keys: Collection[int], moment: Any) -> Any:
+def _latest_times(keys: Collection[int], moment: float) -> Any:
     """MariaDB reads all later rows for a subquery, but skips through an index to group."""
     row = db_schema.States
     return by_entity(
@@ -182,40 +182,6 @@ def _latest(keys: Collection[int], moment: float) -> Any:
     row, latest = db_schema.States, _latest_times(keys, moment).subquery()
     same = (row.metadata_id == latest.c.metadata_id) & (row.last_updated_ts == latest.c.at)
     return by_entity(select(row.state_id, row.metadata_id, row.state).join(latest, same))
-
-
-@STATES.probed
-def longest_lulls(
-    session: Session, until: Mapping[int, float], start: float, step: float
-) -> dict[int, float]:
-    """Look back from each entity's `until`, once a step, and return the oldest that its row was.
-
-    Each look is one at an index, so the cost does not grow with how much an entity writes.
-    """
-    row, meta = db_schema.States, db_schema.StatesMeta
-    at = bindparam("moment", type_=row.last_updated_ts.type)
-    if is_mysql(session):
-        statements = [_latest_times(some, at) for some in key_lists(session, until)]
-    else:
-        without_jit(session)
-        latest = (
-            select(row.last_updated_ts)
-            .where(row.metadata_id == meta.metadata_id, row.last_updated_ts <= at)
-            .order_by(row.last_updated_ts.desc())
-            .limit(1)
-        )
-        each = select(meta.metadata_id, latest.scalar_subquery())
-        statements = [each.where(among(meta.metadata_id, until))]
-    lulls, moment = dict.fromkeys(until, 0.0), max(until.values(), default=start)
-    while moment > start:
-        found = chain(*(rows(session, each, {"moment": moment}) for each in statements))
-        if not (times := {key: time for key, time in found if time is not None}):
-            break
-        for key, time in times.items():
-            if moment <= until[key]:
-                lulls[key] = max(lulls[key], moment - time)
-        moment -= step
-    return lulls
 
 
 @STATES.probed

@@ -37,6 +37,8 @@ class AttributeChange(NamedTuple):
 
 def key_attributes(*entity_ids: str) -> list[str]:
     """Return the attributes that are the point of these entities."""
+    if len(entity_ids) == 1:
+        return list(_BY_DOMAIN.get(entity_ids[0].partition(".")[0], ()))
     domains = dict.fromkeys(entity_id.partition(".")[0] for entity_id in entity_ids)
     return list(dict.fromkeys(name for each in domains for name in _BY_DOMAIN.get(each, ())))
 

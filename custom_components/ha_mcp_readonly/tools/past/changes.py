@@ -1,10 +1,11 @@
 """get_changes: what is different since a time."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 import voluptuous as vol
 
-from ...features.history.changes import Changes, async_changes
+from ...features.history.changes import Changes, async_changes, headline
 from ...privacy.view import Home
 from ..arguments import Text, paging
 from ..times import parse_window
@@ -27,4 +28,5 @@ async def get_changes(
 ) -> Changes:
     first, last = since and since_text(since), since_text(until or "now")
     window = parse_window(first, last, timedelta(days=1))
-    return (await async_changes(home, window, limit, offset)).found
+    read = await async_changes(home, window, limit, offset)
+    return replace(read.found, verdict=headline(read))

@@ -11,7 +11,7 @@ from ...base.coverage import Coverage, Gap, Verdict, Why
 from ...base.errors import NotFoundError
 from ...base.pacing import paced, slices
 from ...base.times import Window, format_time
-from ...base.wording import counted, some
+from ...base.wording import counted, moment, some
 from ...features.history.digest import Routine, Unusual, async_digest
 from ...features.inventory.entity_filter import EntityFilter
 from ...ha.recorder.database import is_recorded, records_events
@@ -32,6 +32,7 @@ from ..tool import Access, tool
 from .windows import ENTITIES, window_arguments
 
 _ENTRIES, _GUARDING = 40, 12
+_ENTRY = ("entry", "entries")
 _ACTORS = {
     "user": Actor.USER,
     "automation": Actor.AUTOMATION,
@@ -45,7 +46,6 @@ class LogbookAnswer:
     """The answer of get_logbook. `entries` is absent when nothing asked for is in the logbook."""
 
     verdict: Bare[Verdict | None]
-    """Absent only from a plain list that has entries and was read whole."""
     window: Window
     notes: Bare[list[str]]
     entries: Bare[Page[LogbookEntry] | None] = None
@@ -112,12 +112,19 @@ async def get_logbook(
         )
     logbook = await async_logbook(home, window, selection, limit or _ENTRIES, offset)
     coverage |= logbook.coverage
-    verdict, total = coverage.caveat(), logbook.entries.total
-    if not total:
+    if total := logbook.entries.total:
+        said = counted(total, *(("entry fits", "entries fit") if domains or author else _ENTRY))
+        latest = [] if offset else logbook.entries.items[:1]
+        verdict = coverage.verdict(" ".join([f"{said}.", *map(_latest, latest)]))
+    else:
         verdict = coverage.verdict(_silence(window, logbook.window), "What was read has no entry.")
-    elif domains or author:
-        verdict = coverage.verdict(f"{counted(total, 'entry fits', 'entries fit')}.")
     return LogbookAnswer(verdict=verdict, window=window, notes=notes, entries=logbook.entries)
+
+
+def _latest(entry: LogbookEntry) -> str:
+    causes = "; ".join(filter(None, (entry.cause, entry.user and f"by {entry.user}")))
+    said = f"Latest, at {moment(entry.at)}: {entry.subject} {entry.what}"
+    return f"{said} ({causes})." if causes else f"{said}."
 
 
 async def _async_domains(home: Home, texts: list[str]) -> set[str]:
