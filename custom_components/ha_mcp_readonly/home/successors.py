@@ -1,7 +1,6 @@
 """The entity that an id which no longer works probably means: renamed, replaced or misspelt."""
 
 import asyncio
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from homeassistant.core import HomeAssistant
@@ -16,6 +15,8 @@ from .spelling import Suggester, fold
 _MOST_REMEMBERED = 10_000
 _MOST_TWINS = 5
 
+type _ByName = dict[str, tuple[str, ...]]
+
 
 class _Candidates:
     """Searches one set of ids, whoever asks, and remembers its answers. For use in a thread."""
@@ -24,8 +25,8 @@ class _Candidates:
         self._hass = hass
         self.ids = ids
         self.answers: dict[str, list[str]] = {}
-        self._domains: dict[str, tuple[Suggester, dict[str, list[str]]]] = {}
-        self._by_object_id: dict[str, list[str]] | None = None
+        self._domains: dict[str, tuple[Suggester, _ByName]] = {}
+        self._by_object_id: _ByName | None = None
 
     def of(self, missing: str) -> list[str]:
         """Return the ids that may be meant, best first."""
@@ -34,7 +35,7 @@ class _Candidates:
             suggester, by_first_name = self._of_domain(domain)
             # The same name in another domain: a switch that became a light, or a misspelt domain.
             found = [
-                *_if_alone(by_first_name.get(fold(name), []), missing),
+                *_if_alone(by_first_name.get(fold(name), ()), missing),
                 *(f"{domain}.{near}" for near in suggester.suggest(name)),
                 *_if_alone(self._named(name), missing),
             ]
@@ -42,13 +43,12 @@ class _Candidates:
                 self.answers[missing] = found
         return found
 
-    def _of_domain(self, domain: str) -> tuple[Suggester, dict[str, list[str]]]:
+    def _of_domain(self, domain: str) -> tuple[Suggester, _ByName]:
         if domain not in self._domains:
             ids = [one for one in self.ids if one.startswith(f"{domain}.")]
-            by_first_name = defaultdict(list)
-            for one in ids:
-                for name in {*map(fold, self._first_names(one))}:
-                    by_first_name[name].append(one)
+            by_first_name = _few_by_name(
+                (name, one) for one in ids for name in {*map(fold, self._first_names(one))}
+            )
             self._domains[domain] = Suggester(one.partition(".")[2] for one in ids), by_first_name
         return self._domains[domain]
 
@@ -62,16 +62,24 @@ class _Candidates:
         prefix = device.name if device and entry.has_entity_name else None
         yield entry.suggested_object_id or f"{prefix or ''} {entry.object_id_base or ''}"
 
-    def _named(self, object_id: str) -> list[str]:
+    def _named(self, object_id: str) -> tuple[str, ...]:
         if self._by_object_id is None:
-            by_object_id = defaultdict(list)
-            for one in self.ids:
-                by_object_id[one.partition(".")[2]].append(one)
-            self._by_object_id = by_object_id
-        return self._by_object_id.get(object_id, [])
+            self._by_object_id = _few_by_name((one.partition(".")[2], one) for one in self.ids)
+        return self._by_object_id.get(object_id, ())
 
 
-def _if_alone(ids: list[str], missing: str) -> list[str]:
+def _few_by_name(named_ids: Iterable[tuple[str, str]]) -> _ByName:
+    """Keep three ids to a name: enough to tell whether one is alone beside the missing one.
+
+    They are tuples because the garbage collector soon stops visiting those.
+    """
+    found: _ByName = {}
+    for name, entity_id in named_ids:
+        found[name] = (*found.get(name, ())[:2], entity_id)
+    return found
+
+
+def _if_alone(ids: Iterable[str], missing: str) -> list[str]:
     others = [one for one in ids if one != missing]
     return others if len(others) == 1 else []
 
