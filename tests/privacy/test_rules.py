@@ -11,6 +11,8 @@ import pytest
 import yaml
 
 from custom_components.ha_mcp_readonly.privacy.knowledge import Knowledge
+from custom_components.ha_mcp_readonly.privacy.mask import Detail
+from custom_components.ha_mcp_readonly.privacy.phrases import Phrases
 from custom_components.ha_mcp_readonly.privacy.redactor import MASK, Redactor
 
 HOME = (52.373123, 4.892211)
@@ -300,6 +302,7 @@ DETAILS = {
     "Wifi is Heron, password below": "Wifi is [network 1], password below",
     "The wifi is Heron and the password is": "The wifi is [network 1] and the password is",
     "/update?domains=our-house&ip=": "/update?domains=[host 1]&ip=",
+    "mac: A4_CF_12_F4_56_79": "mac: [mac 1]",
     "peer our-house.ddns.net": "peer [host 1]",
     "parked at 52.37411": "parked at 52.37",
     "next_rising=2027-01-03T07:49:31.123456+00:00": "next_rising=2027-01-03T07:49:00+00:00",
@@ -328,3 +331,26 @@ def test_under_a_thousandth_of_ordinary_lines_is_touched():
         touched += sum(was != now and "example:" not in was for was, now in pairs)
     assert lines > 10_000
     assert touched < lines / 1000
+
+
+def test_a_keypads_sensor_and_a_scene_in_braces_hold_codes():
+    names = ("gate_keypad_entry", "gate_keypad_battery_voltage")
+    assert [redactor().state(f"sensor.{name}", "2987") for name in names] == [MASK, "2987"]
+    marked = "entities: {input_text.wifi_password: «marigold», light.hall: 'on'}"
+    assert redactor().file_text(without_brackets(marked), "a.yaml") == masked(marked)
+
+
+def test_a_runs_word_is_masked_in_any_case():
+    redact = redactor().also_masking({"peony": MASK})
+    assert redact.text("PEONY or Peony") == f"{MASK} or {MASK}"
+
+
+def test_a_list_can_be_a_key_or_a_position():
+    data = {"key": list(range(16)), "pos": [33.123456, -117.654321], "xy": [0.31271, 0.32902]}
+    assert redactor().data(data) == data | {"key": [MASK] * 16, "pos": [33.12, -117.65]}
+
+
+def test_the_homes_host_is_masked_before_a_port_or_a_path():
+    redact = Redactor(Knowledge(details=Phrases({"our.example.org": Detail.HOST})))
+    shown = redact.text("https://our.example.org:8443 http://our.example.org/x")
+    assert shown == "https://[host 1]:8443 http://[host 1]/x"

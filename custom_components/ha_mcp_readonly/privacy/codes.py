@@ -166,7 +166,7 @@ def is_quantity(key: str) -> bool:
 def is_named_code(name: str) -> bool:
     """Tell whether a key or an entity is called some code, but no product's, place's or fault's."""
     if not (match := _NAMED_CODE.fullmatch(name := name.lower())):
-        return False
+        return name in ("slots", "users", "combination")
     if names_lock(name, surely=True):
         return True
     whose = (match[1] or "").rstrip("_").rpartition("_")[2] + "_"

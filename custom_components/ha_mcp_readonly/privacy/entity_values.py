@@ -31,6 +31,7 @@ _UNDER_STATE_KEY = re.compile(
     |[^\s>|{{][^\n}}]*?(?=,[ ]\w+:|}}|$))""",
     re.MULTILINE | re.VERBOSE,
 )
+_GIVEN_AFTER = re.compile(r"""['"]?: (?:\{state: )?("[^"]*+"|'[^']*+'|[^{,}]++)""")
 _ITEM = re.compile(r"""[^'"\\\[\],\s-][^'"\\\[\],\r\n]*+""")
 _NOT_SECRET = NO_VALUE | {"none", "null", "redacted"}
 # No trigger, condition, action or helper is longer.
@@ -65,6 +66,10 @@ def in_yaml(text: str, lines: Sequence[Line], holds: Holds) -> Iterator[Span]:
     for number, line in enumerate(lines):
         written = text[slice(*line.whole)]
         key = line.key or ""
+        if "{" in written and names_holder(written):  # a scene in braces
+            for _, end in _holders(written, holds):
+                if given := _GIVEN_AFTER.match(text, line.whole[0] + end, line.whole[1]):
+                    yield from _items(text, given.span(1))
         if names_holder(key) and holds(key):  # in a scene
             about = _with_children(lines, number)
             yield from () if line.value.startswith("{") else _items(text, line.rest)

@@ -9,7 +9,7 @@ from . import chosen, codes, entity_values, keys, location, origin, personal, pr
 from .knowledge import Knowledge
 from .mask import ANY_MASK, MASK, Detail, Span, behind_masks, has_mask, mask_spans, replace_spans
 from .ordinary import is_ordinary
-from .phrases import Phrases
+from .phrases import Phrases, spellings
 from .pieces import PIECE, in_pieces
 from .structure import NO_VALUE
 
@@ -96,7 +96,8 @@ class TextRedactor:
 
     def also_masking(self, masks: Mapping[str, str]) -> Self:
         """Return a redactor that masks these values too, however short or plain they are."""
-        return replace(self, _in_run=Phrases(masks) if masks else _NO_PHRASES)
+        spelled = {each: mask for value, mask in masks.items() for each in spellings(value)}
+        return replace(self, _in_run=Phrases(spelled) if masks else _NO_PHRASES)
 
     def text(self, value: str) -> str:
         """Redact free text. Doing so again changes nothing, and lines keep their numbers."""

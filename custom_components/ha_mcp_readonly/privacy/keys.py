@@ -127,9 +127,12 @@ _KIND_BY_NAME = tuple(
     for pattern, kind in (
         (r"(?:shell_|adb_)?command(?:_(?:on|off|state|open|close|stop))?|cmd", Kind.COMMAND),
         (r"next_(?:dawn|dusk|midnight|noon|rising|setting)|wanted_time_\w+", Kind.SUN_TIME),
-        (r"(?:\w+_)?(?:phone|mobile|caller)_(?:number|id)|phone", Kind.PHONE),
+        (r"(?:\w+_)?(?:phone|mobile|caller)_(?:number|id)|phone|imei|imsi", Kind.PHONE),
         (r"(?:\w+_)?(?:(?:wifi|wlan|network)_name|e?ss_?ids?(?:_filter|_list)?)", Kind.NETWORK),
-        (r"(?:\w+_)?(?:licen[cs]e_?plate|number_plate|kennzeichen|kenteken)", Kind.PRIVATE),
+        (
+            r"(?:\w+_)?(?:licen[cs]e_?plate|number_plate|kennzeichen|kenteken|iban|iccid)",
+            Kind.PRIVATE,
+        ),
         (r"(?:\w+_)?(?:street_name|house_number|postal_code)", Kind.STREET),
     )
 )
@@ -149,6 +152,7 @@ _TELLING_ENDINGS = tuple(
 # A text helper with one of these words in its name holds a way in, unless its last word says not.
 _OF_ACCESS = words("login admin secret auth pass pw pwd creds credentials passphrase geheim zugang")
 _NO_ACCESS = _ABOUT | words("user username message text note url host email result")
+_TYPED_IN = tuple(words("keypad entry entered input keys digits sequence value pressed buffer"))
 _HTTP_STATUSES = frozenset(str(status.value) for status in HTTPStatus if status >= 200)
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|2fa")
@@ -243,7 +247,9 @@ def kind_of_entity(entity_id: str) -> Kind:
         return Kind.PLAIN if codes.is_quantity(name.removesuffix("_id")) else Kind.DIGITS
     if domain == "sensor" and (kind := _kind_of_sensor(name, kind)) is not Kind.PLAIN:
         return kind
-    is_code = name.endswith(("code", "codes")) and codes.names_lock(name)
+    is_code = (name.endswith(("code", "codes")) and codes.names_lock(name)) or (
+        name.endswith(_TYPED_IN) and codes.names_lock(name, surely=True)
+    )
     return Kind.DIGITS if is_code and not codes.is_quantity(name) else Kind.PLAIN
 
 

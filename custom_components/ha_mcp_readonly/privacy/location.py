@@ -1,6 +1,7 @@
 """Blurs what says where a home is: coordinates to a kilometre, the sun's times to a minute."""
 
 import re
+from collections.abc import Sequence
 
 #: A hundredth of a degree of latitude is 1.1 km.
 DECIMALS = 2
@@ -55,6 +56,15 @@ def is_near(number: float, home: Position) -> bool:
         return False
     decimals = len(repr(number).partition(".")[2])
     return decimals > DECIMALS and _is_close(abs(number), decimals, home)
+
+
+def is_pair(items: Sequence[object]) -> bool:
+    """Tell whether a list is a position: two numbers with as many decimals as a receiver gives."""
+    if len(items) != 2:
+        return False
+    numbers = [item for item in items if type(item) is float]
+    is_precise = all(5 <= len(repr(each).partition(".")[2]) <= 8 for each in numbers)
+    return len(numbers) == 2 and is_precise and 1 <= max(map(abs, numbers)) <= 180
 
 
 def round_numbers(text: str) -> str:

@@ -10,7 +10,7 @@ from .generated import IsId
 from .keys import Kind
 from .knowledge import Knowledge
 from .mask import MASK, Detail, fold
-from .phrases import Phrases
+from .phrases import Phrases, spellings
 from .strength import Strength, strength_of
 
 #: Old logs, traces and history still hold a credential after it was changed.
@@ -168,7 +168,9 @@ class Memory:
         """Start masking the plain words learned, bar those that the home uses openly."""
         knowledge = self.knowledge
         private = [secret for secret in self._phrases if not self.is_public.get(secret.value)]
-        words = {each.value: MASK for each in private if not each.detail}
+        words = {
+            word: MASK for each in private if not each.detail for word in spellings(each.value)
+        }
         details = {each.value: each.detail for each in private if each.detail}
         if (words, details) != (knowledge.words.masks, knowledge.details.masks):
             knowledge.words, knowledge.details = Phrases(words), Phrases(details)

@@ -112,6 +112,7 @@ _DYNAMIC_DOMAINS = tuple(
 _DYNAMIC_HOST = re.compile(
     rf"(?<![\w-])(?!www\.)[\w-]{{1,63}}+(?:{'|'.join(map(re.escape, _DYNAMIC_DOMAINS))})\b"
 )
+_NAMED_MAC = re.compile(r"""mac(?:_address)?['"]?[:=] ?['"]?((?:[0-9a-f]{2}_?){5}[0-9a-f]{2})\b""")
 _UPDATED_HOST = re.compile(r"[?&]domains=([\w,-]++)(?!\.)")
 _NAMED_NETWORK = re.compile(
     r"""ssid(?<!bssid)['"]?(?::\ ?|=|\ (?=['"]))(?:
@@ -136,13 +137,13 @@ _NAMED_STREET = re.compile(
 )
 _STREET_WORD = re.compile(rf"\A\(?(?:{_STREET_AFTER})\b|(?:{_STREET_ENDING}|{_STREET_BEFORE})\Z")
 _ANY_PHONE = re.compile(r"\+?(?:[ ()./-]{0,2}\d){7,15}")
-_BARE_MAC = re.compile("[0-9a-fA-F]{12}")
+_BARE_MAC = re.compile(rf"(?:{_HEX}_?){{5}}{_HEX}")
 _ANY_STREET = re.compile(r"(?=.{0,80}\d)(?=.{0,80}[^\W\d]{4})[\w.,'-]+\s[\w\s.,'/-]+\Z")
 _READING = re.compile(r"-?\d{1,3}(?:\.\d+)?|\d{4}-\d\d-\d\d[T \d:.+Z-]*")
 _SAYS_NOTHING = frozenset(
     {"", "n/a", "none", "null", "unknown", "not connected", "unknown ssid", "true", "false"}
 )
-_SEPARATORS = re.compile(r"[\s:()-]")
+_SEPARATORS = re.compile(r"[\s:()_-]")
 
 
 class Numbering:
@@ -184,6 +185,8 @@ def _by_label(text: str) -> Iterator[Found]:
     if "." in text and any(domain in text for domain in _DYNAMIC_DOMAINS):
         yield from ((*match.span(), Detail.HOST) for match in _DYNAMIC_HOST.finditer(text))
     folded = fold(text)
+    if "mac" in folded:
+        yield from ((*match.span(1), Detail.MAC) for match in _NAMED_MAC.finditer(folded))
     if "domains=" in text:
         yield from ((*match.span(1), Detail.HOST) for match in _UPDATED_HOST.finditer(text))
     if any(hint in folded for hint in ("wifi", "wi-fi", "wlan", "network", "netzwerk", "ssid")):

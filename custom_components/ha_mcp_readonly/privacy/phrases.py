@@ -8,6 +8,14 @@ from .mask import ANY_MASK
 # Not within a name, an entity id, a path or a longer number. `\n` and `%20` end a word, though.
 _JOINED_BEFORE = re.compile(r"(?:(?<!\\)(?<!%\d)\w|\w[./]|\d[:-])\Z")
 _JOINED_AFTER = re.compile(r"\w|\.(?!0\b)\w|/\w|[:-]\d")
+_JOINED_AFTER_HOST = re.compile(r"\.?\w")
+
+
+def spellings(value: str) -> set[str]:
+    """Return a value as a template's filters may change its case. Short words are too common."""
+    if not 5 <= len(value) <= 64:
+        return {value}
+    return {value, value.lower(), value.upper(), value.title(), value.capitalize()}
 
 
 class Phrases[T]:
@@ -29,7 +37,9 @@ class Phrases[T]:
             (*match.span(), self.masks[match[0]])
             for match in self._pattern.finditer(text)
             if not _JOINED_BEFORE.search(text, max(0, match.start() - 2), match.start())
-            and not _JOINED_AFTER.match(text, match.end())
+            and not (_JOINED_AFTER_HOST if "." in match[0] else _JOINED_AFTER).match(
+                text, match.end()
+            )
             and not _is_mask(text, match.start())
         ]
 

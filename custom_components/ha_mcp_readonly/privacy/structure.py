@@ -1,9 +1,9 @@
 """Copies nested data, and tells the redactor what each value stands under and beside."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Protocol
 
-from . import chosen, codes, commands, keys, origin
+from . import chosen, codes, commands, keys, location, origin
 from .codes import Near, Surroundings
 from .keys import Kind
 from .knowledge import Knowledge
@@ -81,9 +81,10 @@ class Walk:
         copied: object
         if isinstance(plain, Mapping):
             copied = self._mapping(plain, key, kind, held)
-        elif kind is Kind.COMMAND and commands.types_code(plain):
+        elif _is_credential_in_parts(plain, kind):
             copied = [self._leaves.masked() for _ in plain]
         else:
+            kind = Kind.COORDINATE if kind is Kind.PLAIN and location.is_pair(plain) else kind
             copied = [self.copy(item, key, kind, held) for item in plain]
         del self._path[id(value)]
         return copied
@@ -122,7 +123,7 @@ class Walk:
                 value = self.copy(item, "state", kind, self._knowledge.kind_of_entity(name))
             else:
                 value = self.copy(item, name, kind, held)
-            as_key = self._in_context(name, None, Kind.PLAIN) if name.isdigit() else Kind.PLAIN
+            as_key = self._in_context(name, key, Kind.PLAIN) if name.isdigit() else Kind.PLAIN
             self._leaves.spare(name)
             shown = self._leaves.name(name, as_key)
             while shown in copied:
@@ -193,6 +194,13 @@ def strings_in(data: object, *, with_keys: bool = True) -> Iterator[str]:
             waiting += plain
         elif isinstance(plain, str | int | float) and not isinstance(plain, bool):
             yield str(plain)
+
+
+def _is_credential_in_parts(items: Sequence[Any], kind: Kind) -> bool:
+    """Recognise a code that a remote types, and a key that is kept as its bytes."""
+    if kind is Kind.OPAQUE:
+        return len(items) >= 8 and all(type(item) is int and item < 256 for item in items)
+    return kind is Kind.COMMAND and commands.types_code(items)
 
 
 def _may_hold_code(value: Scalar) -> bool:

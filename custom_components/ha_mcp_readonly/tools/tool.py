@@ -39,8 +39,9 @@ class Tool:
     """Arguments of a typical call, shown after a bad one."""
     roomy_with: tuple[str, ...] = ("limit",)
     """Arguments that ask for more than a default answer may hold."""
-    quotes: tuple[str, ...] = ("attribute", "query", "templates", "variables", "yaml")
-    """Arguments whose words the answer repeats. Masking those would confirm a guess."""
+    quotes: tuple[str, ...] = ()
+    """Short arguments that the answer works into the home's own text, where `Echo` cannot mark
+    them. Masking those would confirm a guess."""
     shows_only_loaded: bool = False
     """It quotes no file or log, so a secret matters to it only once that has been loaded."""
     enabled: Callable[[Settings], bool] = lambda _settings: True

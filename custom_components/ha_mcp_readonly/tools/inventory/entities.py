@@ -55,6 +55,7 @@ class States:
     },
     access=Access.ANY_USER,
     example={"entity_id": ["light.kitchen_ceiling"]},
+    quotes=("attribute",),
 )
 async def get_entity_state(
     home: Home, *, entity_id: list[str], limit: int, offset: int, attribute: str | None = None

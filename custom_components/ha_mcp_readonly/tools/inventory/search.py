@@ -79,6 +79,7 @@ class Found:
     },
     access=Access.ANY_USER,
     example={"domain": ["light"], "area": "Kitchen"},
+    quotes=("query",),
 )
 async def search_entities(
     home: Home,

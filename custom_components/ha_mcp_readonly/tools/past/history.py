@@ -73,7 +73,7 @@ class History:
     },
     access=Access.ANY_USER,
     example={"entity_id": ["sensor.kitchen_temperature"], "start": "24h"},
-    quotes=("attribute", "when"),
+    quotes=("attribute",),
 )
 async def get_history(
     home: Home,

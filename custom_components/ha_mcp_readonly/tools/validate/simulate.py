@@ -47,7 +47,6 @@ _WAITS = (cv.SCRIPT_ACTION_DELAY, cv.SCRIPT_ACTION_WAIT_FOR_TRIGGER, cv.SCRIPT_A
         vol.Optional("duration", description="Default: the steps, then 1h"): Text(),
     },
     example={"steps": "- set: {binary_sensor.porch_motion: 'on'}\n- delay: 60"},
-    quotes=("steps", "given", "yaml"),
 )
 async def simulate(
     home: Home,
