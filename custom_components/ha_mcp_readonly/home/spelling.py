@@ -94,19 +94,21 @@ class Suggester:
 
     def __init__(self, names: Iterable[str]) -> None:
         self._names: dict[str, str] = {}
-        self._by_key: defaultdict[str, list[str]] = defaultdict(list)
+        by_key: defaultdict[str, list[str]] = defaultdict(list)
         for name in names:
             if (folded := fold(name)) not in self._names:
                 self._names[folded] = name
                 for key in _keys(folded):
-                    self._by_key[key].append(folded)
+                    by_key[key].append(folded)
+        # The garbage collector stops tracking tuples of text, and a suggester may be kept for good.
+        self._by_key = {key: tuple(names) for key, names in by_key.items()}
 
     def suggest(self, text: str) -> list[str]:
         """Return up to three names that `text` misspells, reorders, shortens or lengthens."""
         wanted = fold(text[:255])
         shared: Counter[str] = Counter()
         budget = _CANDIDATES_READ
-        for names in sorted((self._by_key.get(key, []) for key in _keys(wanted)), key=len):
+        for names in sorted((self._by_key.get(key, ()) for key in _keys(wanted)), key=len):
             shared.update(names[:budget])
             if (budget := budget - len(names)) <= 0:
                 break
