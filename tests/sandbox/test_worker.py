@@ -295,4 +295,36 @@ async def test_a_large_copy_is_not_counted_against_a_simulation(hass, ask):
         hass.states.async_set(f"sensor.s{number}", "1", {"text": f"word {number} " * 3_000})
         er.async_get(hass).async_get_or_create("sensor", "acme", f"word {number} " * 20)
 
-    assert "21" in await ask("simulate", steps="- set: {sensor.s1: 21}")
+    steps = "- condition: '{{ states | list | count > 400 }}'\n- set: {sensor.s1: 21}"
+    assert "sensor.s1 21" in await ask("simulate", steps=steps)
+
+
+async def test_only_what_is_read_is_copied(hass, ask, build, render, monkeypatch):
+    study = build.area("Study")
+    for number in range(40):
+        device = build.device(f"Lamp {number}")
+        area = study if number < 2 else None
+        build.entity(f"light.l{number}", "Lamp", "on", device_id=device, area_id=area)
+    sent, state_row, row_of = set(), mirror.state_row, mirror.row_of
+    monkeypatch.setattr(
+        mirror, "state_row", lambda home, s: sent.add(s and s.entity_id) or state_row(home, s)
+    )
+    monkeypatch.setattr(mirror, "row_of", lambda *told: sent.add(told[2]) or row_of(*told))
+
+    lit = "{{ area_entities('study') | select('is_state', 'on') | join(' ') }}"
+    assert await render(lit) == ["light.l0 light.l1"]
+    steps = f"- set: {{light.l0: 'off'}}\n- condition: \"{lit[:-2]} == 'light.l1' }}}}\""
+    assert "light.l5 off" in await ask("simulate", steps=f"{steps}\n- set: {{light.l5: 'off'}}")
+    assert {each for each in sent if each and each.startswith("light.")} == {
+        "light.l0",
+        "light.l1",
+        "light.l5",
+    }
+
+    # Once a table has been copied whole, many look-ups are answered from that.
+    owners = "{{ states.light | map(attribute='entity_id') | map('device_name') | join(',') }}"
+    for template in ("{{ device_id('Lamp 7') | device_entities }}", owners, owners):
+        assert await render(template) == [Template(template, hass).async_render(parse_result=False)]
+    assert await render("{{ device_entities(1) }} {{ device_attr('x' * 2_000, 'id') }}") == [
+        "[] None"
+    ]

@@ -21,7 +21,6 @@ from homeassistant.helpers import (
     frame,
     restore_state,
     storage,
-    template,
     translation,
     trigger,
 )
@@ -33,14 +32,15 @@ from homeassistant.helpers import label_registry as lr
 from homeassistant.helpers import trace as tracing
 from homeassistant.helpers.entity_platform import async_get_platforms
 from homeassistant.helpers.json import json_bytes
+from homeassistant.helpers.template import states as template_states
 from homeassistant.util import dt as dt_util
 from homeassistant.util.json import json_loads_object
 
 from .capability import Capability
-from .templates import ENTITY_SOURCES
+from .on_demand import Source, fill_on_demand
 
 ENGINE = Capability("engine", "what automations would do in a copy of the home")
-ENGINE.names(core, "StateMachine._states")
+ENGINE.names(core, "StateMachine._states", "StateMachine._states_data")
 ENGINE.names(config_entries, "ConfigEntries.async_initialize", "ConfigEntries.async_add")
 ENGINE.names(loader, "async_setup", "DATA_CUSTOM_COMPONENTS")
 ENGINE.names(models, "ActionTrace.finished", "ActionTrace.as_extended_dict")
@@ -48,8 +48,10 @@ ENGINE.names(restore_state, "async_load", "StoredState", "RestoreEntity._async_g
 ENGINE.names(storage, "Store.async_load", "Store.async_save", "Store.async_delay_save")
 ENGINE.names(tracing, "trace_id_get", "trace_path_get")
 ENGINE.names(trigger, "_async_get_trigger_platform", "async_setup")
-for _module in (condition, entity, frame, template, translation, dr):
+for _module in (condition, entity, frame, translation, dr):
     ENGINE.names(_module, "async_setup")
+ENGINE.names(template_states, "CACHED_TEMPLATE_LRU", "CACHED_TEMPLATE_NO_COLLECT_LRU")
+_BY_DOMAIN = ENGINE.attribute("_domain_index")
 _REMAINING = ENGINE.attribute("_remaining")
 
 # Integrations wait for these, which serve the outside and so are never set up.
@@ -112,7 +114,17 @@ def hooked(hooks: Hooks) -> AbstractContextManager[Any]:
     patch(storage.Store, "async_load", nothing)
     patch(storage.Store, "async_save", nothing)
     patch(storage.Store, "async_delay_save", lambda *_, **__: None)
+    undo.callback(_forget_instances)
     return undo
+
+
+def _forget_instances() -> None:
+    """The caches of templates would keep every instance that has rendered one."""
+    template_states.CACHED_TEMPLATE_LRU.clear()
+    template_states.CACHED_TEMPLATE_NO_COLLECT_LRU.clear()
+    for each in vars(template_states).values():
+        if hasattr(each, "cache_clear"):
+            each.cache_clear()
 
 
 def _as_stored(attributes: Mapping[str, Any]) -> dict[str, Any]:
@@ -126,7 +138,7 @@ async def async_prepare(hass: HomeAssistant) -> None:
     loader.async_setup(hass)
     hass.data[loader.DATA_CUSTOM_COMPONENTS] = {}
     hass.config_entries = config_entries.ConfigEntries(hass, {})
-    for helper in (entity, frame, template, translation, dr):
+    for helper in (entity, frame, translation, dr):
         helper.async_setup(hass)
     await hass.config_entries.async_initialize()
     for registry in (ar, cr, fr, lr, dr, er, ir, restore_state):
@@ -138,14 +150,18 @@ async def async_prepare(hass: HomeAssistant) -> None:
     hass.set_state(core.CoreState.running)
 
 
-def add_sources(hass: HomeAssistant, sources: Mapping[str, Any]) -> None:
-    """Tell `integration_entities()` and such where the entities come from."""
-    ENTITY_SOURCES.of(hass).update(sources)
+def lend_states(hass: HomeAssistant, source: Source) -> None:
+    """Have a new instance take its states from a source, without events, as it reads them."""
+    states = hass.states._states
+    _BY_DOMAIN.of(states)
+    fill_on_demand(states, source, [_BY_DOMAIN])
+    hass.states._states_data = states.data
 
 
-def claimed(entry: er.RegistryEntry, platform: str, unique_id: str) -> er.RegistryEntry:
-    """Return the copy of an entity's entry as its integration will look for it."""
-    return attr.evolve(entry, platform=platform, unique_id=unique_id)
+def claim(registry: er.EntityRegistry, entity_id: str, platform: str, unique_id: str) -> None:
+    """Make the copy of an entity's entry what its integration will look for."""
+    entries = registry.entities
+    entries[entity_id] = attr.evolve(entries[entity_id], platform=platform, unique_id=unique_id)
 
 
 def put_state(hass: HomeAssistant, state: State) -> None:

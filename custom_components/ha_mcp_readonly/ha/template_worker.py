@@ -8,23 +8,24 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, Protocol
 
 import attr
 from homeassistant import core
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers import area_registry as ar
 from homeassistant.helpers import device_registry as dr
+from homeassistant.helpers import entity, template, translation
 from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers import floor_registry as fr
 from homeassistant.helpers import issue_registry as ir
 from homeassistant.helpers import label_registry as lr
 from homeassistant.helpers import normalized_name_base_registry as named
-from homeassistant.helpers import template, translation
 from homeassistant.util.hass_dict import HassKey
 from jinja2 import pass_context
 
 from .capability import Capability
+from .on_demand import Rows, Source, fill_on_demand
 from .templates import ENTITY_SOURCES, LAYOUTS, environment
 
 _RENDER_INFO = """result exception entities domains all_states domains_lifecycle
@@ -36,6 +37,7 @@ WORKER.names(template, "_parse_result", "_cached_parse_result.cache_clear")
 WORKER.names(template, "Template.async_render_to_info", "Template.ensure_valid")
 WORKER.names(template, *(f"RenderInfo.{name}" for name in _RENDER_INFO.split()))
 WORKER.names(translation, "async_get_cached_translations")
+WORKER.names(entity, "entity_sources.cache_clear")
 WORKER.names(er, "EntityRegistry", "EntityRegistryItems")
 WORKER.names(dr, "DeviceRegistry", "ActiveDeviceRegistryItems", "ChildDeviceRegistryItems")
 WORKER.names(ar, "AreaRegistry", "AreaRegistryItems")
@@ -47,7 +49,15 @@ WORKER.names(named, "NormalizedNameBaseRegistryItems")
 _LONGEST_CACHED = 2_000
 _STATE_FILTERS = ("states", "state_translated", "state_attr_translated")
 
-type Rows = dict[Any, Any]
+# The others are small, and are also searched by name.
+_ON_DEMAND = ("entities", "devices", "child_devices")
+
+
+class Copy(Source, Protocol):
+    """The worker's copy of one table."""
+
+    def whole(self) -> dict[Any, Any]:
+        """Return all rows: the same object, until one changes."""
 
 
 class StandIn(SimpleNamespace):
@@ -58,9 +68,10 @@ class BareHome:
     """Answers the look-ups of Home Assistant's template functions."""
 
     @WORKER.probed
-    def __init__(self, hass: HomeAssistant, table: Callable[[str], Rows]) -> None:
-        """`table` brings a table up to date, by way of `fill`, and returns its rows."""
-        self._hass, self._table = hass, table
+    def __init__(self, hass: HomeAssistant, tables: Mapping[str, Copy]) -> None:
+        self._hass, self._tables = hass, tables
+        self._whole: dict[str, tuple[object, Any]] = {}
+        self._filled: set[object] = set()
         classes: dict[Any, type] = {
             er: er.EntityRegistry,
             dr: dr.DeviceRegistry,
@@ -69,8 +80,8 @@ class BareHome:
             lr: lr.LabelRegistry,
         }
         # These have no store behind them, and no entries yet.
-        self._registries: Rows = {module: object.__new__(kind) for module, kind in classes.items()}
-        self._own_getters: Rows = {module: module.async_get for module in (*classes, ir)}
+        self._registries: dict[Any, Any] = {m: object.__new__(kind) for m, kind in classes.items()}
+        self._own_getters: dict[Any, Any] = {m: m.async_get for m in (*classes, ir)}
         self._own_translations = translation.async_get_cached_translations
 
     def furnish(self, states: Any) -> None:
@@ -94,10 +105,9 @@ class BareHome:
         translation.async_get_cached_translations = self._translations  # type: ignore[assignment]
         _keep_state_filters_live(environment(hass))
 
-    def fill(self, table: str, rows: Rows, indexes: Mapping[str, dict[str, list[str]]]) -> None:
-        """Replace the entries of a table, if it is a registry's."""
-        if layout := LAYOUTS.get(table):
-            _install(self._registries[layout.module], table, self._items(table, rows, indexes))
+    def begin(self) -> None:
+        """Start a request, which reads the home afresh."""
+        self._filled.clear()
 
     @contextmanager
     def set_aside(self) -> Iterator[None]:
@@ -111,28 +121,34 @@ class BareHome:
             for module, getter in ours.items():
                 module.async_get = getter
 
-    def lend(self, hass: HomeAssistant, entities: Rows, indexes: Mapping[str, Any]) -> None:
-        """Share the entries with another instance, which gets entities of its own to add to."""
+    def lend(self, hass: HomeAssistant) -> None:
+        """Give another instance the home's entries. It can add entities of its own."""
         for table, layout in LAYOUTS.items():
-            items = layout.items.of(self._registries[layout.module])
-            if layout.module is er:
-                items = self._items(table, entities, indexes)
-            _install(layout.module.async_get(hass), table, items)
+            _install(layout.module.async_get(hass), table, self._items(hass, table))
+        entity.entity_sources.cache_clear()  # type: ignore[attr-defined]
+        hass.data[ENTITY_SOURCES.key] = Rows(self._tables["sources"])
 
-    def _items(self, table: str, rows: Rows, indexes: Mapping[str, dict[str, list[str]]]) -> Any:
+    def _table(self, table: str) -> dict[Any, Any]:
+        return self._tables[table].whole()
+
+    def _items(self, hass: HomeAssistant, table: str) -> Any:
+        copy, indexes = self._tables[table], LAYOUTS[table].indexes
         items: Any = {
-            "entities": lambda: er.EntityRegistryItems(self._hass),
+            "entities": lambda: er.EntityRegistryItems(hass),
             "devices": dr.ActiveDeviceRegistryItems,
             "child_devices": dr.ChildDeviceRegistryItems,
             "areas": ar.AreaRegistryItems,
             "floors": fr.FloorRegistryItems,
             "labels": named.NormalizedNameBaseRegistryItems,
         }[table]()
-        items.update(rows)
-        for index in LAYOUTS[table].indexes:
-            ordered = indexes[str(index)].items()
-            index.of(items).update({key: dict.fromkeys(ids, True) for key, ids in ordered})
-        return items
+        fill_on_demand(items, copy, indexes)
+        if table in _ON_DEMAND:
+            return items
+        rows = copy.whole()
+        if table not in self._whole or self._whole[table][0] is not rows:
+            items.data.whole()
+            self._whole[table] = rows, items
+        return self._whole[table][1]
 
     def disown(self, error: BaseException) -> None:
         """Fail if a template's error is none of its own: a function wants what the copy lacks."""
@@ -147,8 +163,10 @@ class BareHome:
         tables = [table for table, layout in LAYOUTS.items() if layout.module is module]
 
         def async_get(_: HomeAssistant) -> Any:
-            for table in tables:
-                self._table(table)
+            if module not in self._filled:
+                for table in tables:
+                    _install(self._registries[module], table, self._items(self._hass, table))
+                self._filled.add(module)
             return self._registries[module]
 
         return async_get

@@ -38,14 +38,15 @@ class Layout(NamedTuple):
     data: Attribute
     """The plain dict of the same entries."""
     indexes: tuple[Attribute, ...]
-    """Those whose order shows in the results of `area_entities()` and the like."""
+    """Those that `area_entities()` and the like read. Their order shows in the results."""
 
 
-_AREA, _ENTRY, _DEVICE, _FLOORS, _LABELS, _PARENT = map(
+_AREA, _ENTRY, _DEVICE, _FLOORS, _LABELS, _PARENT, _COMPOSITE = map(
     TABLES.attribute,
     (
         *("_area_id_index", "_config_entry_id_index", "_device_id_index"),
         *("_floors_index", "_labels_index", "_parent_device_id_index"),
+        "_composite_device_id_index",
     ),
 )
 
@@ -56,7 +57,7 @@ def _layout(module: ModuleType, items: str, data: str, *indexes: Attribute) -> L
 
 LAYOUTS = {
     "entities": _layout(er, "entities", "_entities_data", _AREA, _ENTRY, _DEVICE, _LABELS),
-    "devices": _layout(dr, "_devices", "_device_data", _AREA, _ENTRY, _LABELS),
+    "devices": _layout(dr, "_devices", "_device_data", _AREA, _ENTRY, _LABELS, _COMPOSITE),
     "child_devices": _layout(
         dr, "_child_devices", "_child_device_data", _AREA, _ENTRY, _LABELS, _PARENT
     ),
@@ -106,12 +107,13 @@ def is_issue_hidden(registry: Any, issue: ir.IssueEntry) -> bool:
     return _HIDES_ISSUES and bool(registry.async_is_hidden(issue))
 
 
-def registry_entries(hass: HomeAssistant, table: str) -> dict[str, Any]:
-    """Return the entries of one of a registry's tables, by id."""
+def registry_entries(hass: HomeAssistant, table: str) -> Mapping[str, Any]:
+    """Return the entries of one of a registry's tables, by id. It is not a copy."""
     layout = LAYOUTS[table]
     registry = layout.module.async_get(hass)
     layout.data.of(registry)  # The worker sets it, and could not tell that it has another name.
-    return dict(_ENTRIES.of(layout.items.of(registry)))
+    entries: Mapping[str, Any] = _ENTRIES.of(layout.items.of(registry))
+    return entries
 
 
 def registry_indexes(hass: HomeAssistant, table: str) -> dict[str, Mapping[str, Mapping[str, Any]]]:

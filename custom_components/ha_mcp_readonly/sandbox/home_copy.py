@@ -44,8 +44,8 @@ def state_row(home: Home, state: State | None) -> Built | None:
     return portable_state(state, value, retyped(state.attributes, attributes), shown)
 
 
-def items_of(hass: HomeAssistant, table: Table) -> dict[Any, Any]:
-    """Return a table as it is now. An item that changes is replaced by an unequal one."""
+def items_of(hass: HomeAssistant, table: Table) -> Mapping[Any, Any]:
+    """Return a table, perhaps live. An item that changes is replaced by an unequal one."""
     if table in _OTHER_TABLES:
         return _OTHER_TABLES[table](hass)
     return templates.registry_entries(hass, table)
@@ -120,10 +120,10 @@ def _translations(hass: HomeAssistant) -> dict[str, Any]:
     }
 
 
-_OTHER_TABLES: Mapping[Table, Callable[[HomeAssistant], dict[Any, Any]]] = {
+_OTHER_TABLES: Mapping[Table, Callable[[HomeAssistant], Mapping[Any, Any]]] = {
     Table.CONFIG_ENTRIES: _config_entries,
     Table.ISSUES: _issues,
-    Table.MACROS: lambda hass: dict(templates.macro_loader(hass).sources),
-    Table.SOURCES: lambda hass: dict(templates.ENTITY_SOURCES.of(hass)),
+    Table.MACROS: lambda hass: templates.macro_loader(hass).sources,
+    Table.SOURCES: templates.ENTITY_SOURCES.of,
     Table.TRANSLATIONS: _translations,
 }

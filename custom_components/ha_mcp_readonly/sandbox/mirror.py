@@ -5,6 +5,7 @@ state or an entry when it changes, so comparing is quick, and nothing runs betwe
 """
 
 from collections.abc import Hashable, Iterable, Iterator
+from datetime import datetime
 from typing import Any
 
 from homeassistant.core import State, valid_entity_id
@@ -26,20 +27,37 @@ class Mirror:
         # What the copy was redacted under: the known secrets, and the entities out of sight.
         self._terms: Hashable = None
         self._hidden: tuple[Home, frozenset[str]] | None = None
-        self._states: dict[str, tuple[State, object]] = {}
+        # Not one dict of pairs, each of which the garbage collector would have to track.
+        self._states: dict[str, State] = {}
+        self._reports: dict[str, datetime] = {}
         self._listings: dict[str, list[str]] = {}
         self._tables: dict[Table, dict[Any, Any]] = {}
+        self.masked: dict[str, None] = {}
+        """The entities that were last sent with something masked or rounded."""
 
     def single_states(self, home: Home, entity_ids: Iterable[str]) -> Iterator[tuple[str, Any]]:
         """Copy a few states afresh, which costs less than knowing whether they changed."""
         for entity_id in entity_ids:
             self._states.pop(entity_id, None)
-            yield entity_id, state_row(home, home.hass.states.get(entity_id))
+            yield self._row(home, entity_id, home.hass.states.get(entity_id))
 
-    async def async_send(self, home: Home, table: Table, selector: str | None) -> None:
-        """Answer the worker's need for a table, or for an entity's, a domain's or all states."""
-        if selector and valid_entity_id(selector):
-            await self._worker.send_rows(self.single_states(home, [selector]))
+    def _row(self, home: Home, entity_id: str, state: State | None) -> tuple[str, Any]:
+        self.masked.pop(entity_id, None)
+        count, row = home.redact.count, state_row(home, state)
+        if home.redact.count != count:
+            self.masked[entity_id] = None
+        return entity_id, row
+
+    async def async_send(
+        self, home: Home, table: Table, selector: str | None, index: str | None
+    ) -> None:
+        """Answer the worker's need for a table, or for an id, a domain or an index's value."""
+        if selector is not None and (table is not Table.STATES or valid_entity_id(selector)):
+            await self._worker.send_rows(
+                self.single_states(home, [selector])
+                if table is Table.STATES
+                else await _async_some_rows(home, table, selector, index)
+            )
             await self._worker.send(Delta(keys=None))
             return
         hidden = await self._async_hidden(home)
@@ -66,17 +84,18 @@ class Mirror:
         changed: list[State] = []
         async for state in paced(states):
             # A report of the same value moves `last_reported` without replacing the state.
-            if self._states.get(state.entity_id) != (version := (state, state.last_reported)):
-                self._states[state.entity_id] = version
+            entity_id, reported = state.entity_id, state.last_reported
+            if self._states.get(entity_id) is not state or self._reports[entity_id] != reported:
+                self._states[entity_id], self._reports[entity_id] = state, reported
                 changed.append(state)
-        await self._worker.send_rows((state.entity_id, state_row(home, state)) for state in changed)
+        await self._worker.send_rows(self._row(home, state.entity_id, state) for state in changed)
         listing = [state.entity_id for state in states]
         is_same = listing == self._listings.get(selector)
         self._listings[selector] = listing
         await self._worker.send(Delta(keys=None if is_same else listing))
 
     async def _async_send_table(self, home: Home, table: Table) -> None:
-        items = await _async_in_sight(home, table, items_of(home.hass, table))
+        items = await _async_in_sight(home, table, dict(items_of(home.hass, table)))
         sent = self._tables.get(table)
         if items == sent:
             await self._worker.send(Delta(keys=None))
@@ -87,13 +106,23 @@ class Mirror:
             for key, item in items.items()
             if item is not before.get(key)
         )
-        indexes: dict[str, dict[str, list[str]]] = {}
+        indexes: dict[str, dict[str, tuple[str, ...]]] = {}
         for name, index in registry_indexes(home.hass, table).items():
             indexes[name] = {
-                key: [id_ for id_ in ids if id_ in items]
-                async for key, ids in paced(list(index.items()))
+                key: tuple(filter(items.__contains__, index.get(key, ())))
+                async for key in paced(list(index))
             }
         await self._worker.send(Delta(keys=list(items), indexes=indexes))
+
+
+async def _async_some_rows(
+    home: Home, table: Table, selector: str, index: str | None
+) -> Iterator[tuple[str, Any]]:
+    """Copy the row with an id, or those that an index has under a value."""
+    live = items_of(home.hass, table)
+    keys = registry_indexes(home.hass, table)[index].get(selector, ()) if index else [selector]
+    items = await _async_in_sight(home, table, {key: live[key] for key in keys if key in live})
+    return ((key, row_of(home, table, key, item)) for key, item in items.items())
 
 
 async def _async_in_sight(home: Home, table: Table, items: dict[Any, Any]) -> dict[Any, Any]:

@@ -32,6 +32,8 @@ class Outcome:
     # The domains whose states it went through, and those that it only counted. "*" is all.
     domains: Sequence[str] = ()
     counted_domains: Sequence[str] = ()
+    # Those among all that it read of which something is masked or rounded.
+    masked: Sequence[str] = ()
     uses_time: bool = False
     # The least time in seconds that Home Assistant leaves between renders for a domain's changes.
     rate_limit: float | None = None

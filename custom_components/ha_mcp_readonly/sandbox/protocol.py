@@ -5,6 +5,7 @@ sets, enums). A message is any number of lists of rows, then one `Request` or `D
 lines of JSON: the worker runs strangers' programs, so nothing that it sends is ever unpickled.
 """
 
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -16,6 +17,12 @@ RENDER_SECONDS = 1.5
 # How much memory templates may take on top of the copy of the home.
 RENDER_MEGABYTES = 64
 ALL_STATES = "*"
+
+
+def among(entity_ids: Iterable[str], named: Collection[str], domains: Collection[str]) -> list[str]:
+    """Return the entities that are named, or are of one of some domains."""
+    starts = "" if ALL_STATES in domains else tuple(f"{domain}." for domain in domains)
+    return [each for each in entity_ids if each in named or each.startswith(starts)]
 
 
 class Table(StrEnum):
@@ -96,9 +103,9 @@ class Request:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Delta:
-    """Answers the worker's need for a table. The rows before it are those that changed."""
+    """Answers the worker's need for a table. The rows before it have changed, or were asked for."""
 
     # Every key in order, or None if that is as last sent.
     keys: list[Any] | None
     # The order within a registry's indexes, which decides the order of `area_entities()` and such.
-    indexes: dict[str, dict[str, list[str]]] = field(default_factory=dict)
+    indexes: dict[str, dict[str, tuple[str, ...]]] = field(default_factory=dict)

@@ -3,7 +3,7 @@
 import asyncio
 import re
 from collections.abc import Awaitable, Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Any
 
@@ -21,7 +21,7 @@ from ..privacy.view import Home
 from .mirror import Mirror
 from .outcome import Outcome
 from .process import WorkerDiedError, WorkerError, WorkerProcess
-from .protocol import SKIPPED, Fault, Mode, Request, Round, Settings, Table
+from .protocol import SKIPPED, Fault, Mode, Request, Round, Settings, Table, among
 
 IDLE_TIME = timedelta(minutes=3)
 # On top of the templates' own time: starting, and copying a big home, on a slow machine.
@@ -54,7 +54,7 @@ class Session:
     mirror: Mirror
     view: Hashable
     is_new: bool = True
-    scenarios: int = 0
+    has_engine: bool = False
     is_spent: bool = False
     """It has run past a limit, and may hold what is left of that."""
 
@@ -74,7 +74,7 @@ class Session:
     async def async_receive(self, home: Home) -> dict[str, Any]:
         """Return the worker's next line, having met its needs for tables on the way."""
         while "need" in (line := _heeded(await self.worker.receive())):
-            await self.mirror.async_send(home, Table(line["need"]), line["selector"])
+            await self.mirror.async_send(home, Table(line["need"]), line["selector"], line["index"])
         return line
 
 
@@ -184,7 +184,11 @@ async def _async_exchange(session: Session, home: Home, job: Job) -> list[Outcom
             return [*outcomes, _CRASHED, *[Outcome(**SKIPPED)] * left]
         for fields in line.get("outcomes", ()):
             fault = fields.pop("fault", None)
-            outcomes.append(Outcome(**fields, fault=fault and Fault(fault)))
+            outcome = Outcome(**fields, fault=fault and Fault(fault))
+            if job.mode is Mode.RENDER and not job.is_replay:
+                masked = among(session.mirror.masked, {*outcome.entities}, outcome.domains)
+                outcome = replace(outcome, masked=masked)
+            outcomes.append(outcome)
         if job.is_replay:
             # Lines that are already buffered would be read without ever yielding.
             await asyncio.sleep(0)

@@ -179,6 +179,8 @@ class Journal:
     """Those that still run at the end, with when they finish."""
     unloaded: Mapping[str, str] = field(default_factory=dict)
     """The items that did not load, each with the reason."""
+    masked: Sequence[str] = ()
+    """The entities in the copy of which something is masked or rounded."""
 
 
 def as_state(value: Any) -> str:

@@ -25,8 +25,6 @@ type Judge = Callable[[str, dict[str, Any]], Awaitable[Judgement]]
 
 # What the engine adds to a worker that runs already, with room to spare.
 _ENGINE_MEGABYTES = 150
-# Home Assistant's caches keep about half a megabyte of each instance.
-_MOST_SCENARIOS = 50
 _ROWS: dict[str, Any] = {"runs": Run, "calls": Call, "changes": Change}
 
 
@@ -37,9 +35,9 @@ async def async_simulate(
     ENGINE.require()
 
     async def exchange(session: Session) -> Journal:
-        if not session.scenarios:
+        if not session.has_engine:
             await async_require_memory(_ENGINE_MEGABYTES)
-        session.scenarios += 1
+        session.has_engine = True
         await session.worker.send_rows(history)
         elevation = home.hass.config.elevation
         await session.worker.send(
@@ -50,7 +48,8 @@ async def async_simulate(
         except WorkerDiedError:
             # The kernel ends what does not heed the alarm, such as a huge power in a template.
             journal = Journal(halt=Halt.TIME, end=scenario["start"])
-        session.is_spent = journal.halt is not None or session.scenarios == _MOST_SCENARIOS
+        session.is_spent = journal.halt is not None
+        journal.masked = list(session.mirror.masked)
         return journal
 
     return await home.runtime.shared(Renderer).async_use(home, SIMULATION_SECONDS, exchange)

@@ -14,7 +14,7 @@ from jinja2 import pass_context
 from ...ha.capability import FAILURES
 from ...ha.templates import environment
 from ..portable import UnsupportedError
-from ..protocol import RENDER_SECONDS, SKIPPED, Fault, Request, Round, Settings, Table
+from ..protocol import RENDER_SECONDS, SKIPPED, Fault, Request, Round, Settings
 from ..scenario import Cue, Recorded, Scenario
 from .clock import CLOCK, VirtualLoop
 from .confinement import confine
@@ -31,10 +31,11 @@ _OUTCOMES_PER_LINE = 200
 def make_worker() -> Worker:
     """Prepare this process to serve."""
     volunteer_for_the_oom_killer()
-    pipe = Pipe()
+    hass, limits = VirtualLoop().run_until_complete(_bare_home_assistant()), Limits()
+    pipe = Pipe(limits)
     # At once, as a template's own error would hide it. Home Assistant then ends this process.
     FAILURES.listeners.append(lambda: pipe.send(broken=FAILURES.reasons))
-    return Worker(VirtualLoop().run_until_complete(_bare_home_assistant()), pipe)
+    return Worker(hass, pipe, limits)
 
 
 async def _bare_home_assistant() -> HomeAssistant:
@@ -45,10 +46,10 @@ async def _bare_home_assistant() -> HomeAssistant:
 class Worker:
     """Holds the copy of the home, and the clock that templates see."""
 
-    def __init__(self, hass: HomeAssistant, pipe: Pipe) -> None:
-        self._hass, self._pipe, self._limits = hass, pipe, Limits()
-        self._states = States(pipe, self._limits)
-        self._tables = Tables(hass, pipe, self._limits)
+    def __init__(self, hass: HomeAssistant, pipe: Pipe, limits: Limits) -> None:
+        self._hass, self._pipe, self._limits = hass, pipe, limits
+        self._states = States(pipe)
+        self._tables = Tables(hass, pipe)
         self._tables.home.furnish(self._states)
         self._runner = TemplateRunner(hass, self._tables.home, self._limits)
         self._functions: dict[str, dict[str, bool]] = {}
@@ -65,6 +66,9 @@ class Worker:
                 self._begin(request)
             if isinstance(request, Scenario):
                 self._simulate(request, rounds)
+                # An instance is full of cycles, and nobody is waiting now.
+                with self._limits.paused():
+                    gc.collect()
                 continue
             # Single lines let Home Assistant tell which template it was if this process dies.
             per_line = _OUTCOMES_PER_LINE if len(rounds) > 1 else 1
@@ -85,7 +89,7 @@ class Worker:
             self._functions = request.functions
             _refuse_foreign_functions(self._hass, request.functions)
         if isinstance(request, Request) and any(map(_LOADS_MACROS.search, request.templates)):
-            self._tables.get(Table.MACROS)
+            self._tables.load_macros(self._hass)
 
     def _simulate(self, scenario: Scenario, history: list[Recorded | Cue]) -> None:
         def apply(hass: HomeAssistant) -> None:

@@ -4,7 +4,6 @@ import asyncio
 import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from datetime import timedelta
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -22,16 +21,16 @@ from homeassistant.util.json import load_json_object
 
 from ...ha import engine
 from ..scenario import STEPS, Cue, Item, Journal, Reading, Recorded, Scenario
-from .actions import Actions, Judge, placed, state_after
+from .actions import Actions, Judge
 from .clock import CLOCK
+from .first_states import FirstStates, copy_of
 from .journal import Scribe, after_steps
 from .render import brief
+from .states import States
 from .triggers import is_real
 
 # Each stage is settled before the next, so that nothing fires because its inputs appear.
 _LAST_STAGES = ("scene.", "script.", "automation.")
-# How long a given state has held, so that a condition with `for` finds it old enough.
-_GIVEN_AGE = timedelta(days=1)
 _SETTLE_SECONDS = 0.001
 _LOGGER = logging.getLogger(__name__)
 
@@ -39,14 +38,14 @@ _LOGGER = logging.getLogger(__name__)
 class Simulation(logging.Handler):
     """One scenario, in an instance of its own. It answers the engine's hooks."""
 
-    def __init__(self, scenario: Scenario, states: Iterable[State], judge: Judge) -> None:
+    def __init__(self, scenario: Scenario, present: States, judge: Judge) -> None:
         super().__init__(logging.ERROR)
         self._scenario, self._judge = scenario, judge
         self._items = {item.entity_id: item for item in scenario.items}
         keys = {f"{item.platform}.{item.unique_id}": item.entity_id for item in scenario.items}
         self.scribe = Scribe(keys)
         self.run_began, self.run_ended = self.scribe.run_began, self.scribe.run_ended
-        self._states = _first_states(scenario, states)
+        self._states = FirstStates(scenario, present)
         self._complaints: list[str] = []
 
     def last_state(self, entity_id: str) -> State | None:
@@ -61,24 +60,24 @@ class Simulation(logging.Handler):
         """Keep an error from the log, which alone says why an item does not load."""
         self._complaints.append(record.getMessage())
 
-    async def async_prepare(self, furnish: Callable[[HomeAssistant, Sequence[Item]], None]) -> None:
+    async def async_prepare(self, furnish: Callable[[HomeAssistant], None]) -> None:
         """Make the instance. `furnish` copies the home's settings and registries into it."""
         self.hass = hass = HomeAssistant("/nonexistent")
         self._actions = Actions(hass, self._scenario.actions, self._judge, self.scribe)
         hass.services = self._actions
         await engine.async_prepare(hass)
-        furnish(hass, self._scenario.items)
+        engine.lend_states(hass, self._states)
+        furnish(hass)
         hass.config.elevation = self._scenario.elevation
         registry = er.async_get(hass)
         for item in self._scenario.items:
-            if not registry.async_is_registered(item.entity_id) and _is_registered(item):
+            if registry.async_is_registered(item.entity_id):
+                engine.claim(registry, item.entity_id, item.platform, item.unique_id)
+            elif _is_registered(item):
                 domain, _, name = item.entity_id.partition(".")
                 registry.async_get_or_create(
                     domain, item.platform, item.unique_id, suggested_object_id=name
                 )
-        for entity_id, state in self._states.items():
-            if entity_id not in self._items:
-                engine.put_state(hass, state)
 
     async def async_run(self, history: Sequence[Recorded | Cue]) -> None:
         """Load the items, then play the steps and the history until the time is up."""
@@ -101,11 +100,13 @@ class Simulation(logging.Handler):
         """Return the journal."""
         journal = self.scribe.close()
         targets = {each for call in journal.calls for each in call.targets}
-        journal.first_states = {e: self._states[e].state for e in targets & self._states.keys()}
+        journal.first_states = {e: state.state for e in targets if (state := self._states.get(e))}
         journal.timers = {
-            state.entity_id: str(state.attributes.get("finishes_at"))
-            for state in self.hass.states.async_all("timer")
-            if state.entity_id in self._items and state.state == "active"
+            entity_id: str(state.attributes.get("finishes_at"))
+            for entity_id in self._items
+            if entity_id.startswith("timer.")
+            and (state := self.hass.states.get(entity_id))
+            and state.state == "active"
         }
         return journal
 
@@ -204,7 +205,9 @@ class Simulation(logging.Handler):
             item.entity_id.startswith(_LAST_STAGES) and loaded.state == STATE_UNAVAILABLE
         )
         if is_lost:
-            names = (item.entity_id, item.config.get("alias"), item.unique_id, item.platform)
+            names = filter(
+                None, (item.entity_id, item.config.get("alias"), item.unique_id, item.platform)
+            )
             reasons = (text for name in names for text in self._complaints if str(name) in text)
             reason = brief(next(reasons, "it did not load").partition(". Got ")[0])
             self.scribe.journal.unloaded = {**self.scribe.journal.unloaded, item.entity_id: reason}
@@ -214,7 +217,7 @@ class Simulation(logging.Handler):
         if is_lost or (loaded and loaded.state == STATE_UNKNOWN):
             engine.put_state(self.hass, copied)
         elif loaded and loaded.state == copied.state:
-            engine.put_state(self.hass, _copy(copied, loaded.attributes))
+            engine.put_state(self.hass, copy_of(copied, loaded.attributes))
 
 
 def _members(scene: Item) -> Iterable[str]:
@@ -223,29 +226,7 @@ def _members(scene: Item) -> Iterable[str]:
 
 
 def _is_registered(item: Item) -> bool:
-    return not item.entity_id.startswith(("sun.", "group."))
-
-
-def _copy(state: State, attributes: Mapping[str, Any]) -> State:
-    times = (state.last_changed, state.last_reported, state.last_updated)
-    return State(state.entity_id, state.state, attributes, *times, state.context, False)
-
-
-def _first_states(scenario: Scenario, present: Iterable[State]) -> dict[str, State]:
-    # The state machine writes to the states that it holds, and templates go on using these.
-    states = {state.entity_id: _copy(state, state.attributes) for state in present}
-    for entity_id, state in scenario.states.items():
-        states.pop(entity_id, None) if state is None else states.update({entity_id: state})
-    since = dt_util.utcnow() - _GIVEN_AGE
-
-    def of_domain(domain: str) -> list[State]:
-        return [state for state in states.values() if state.domain == domain]
-
-    for given in scenario.given.items():
-        for entity_id, reading in placed(of_domain, *given).items():
-            new = state_after(entity_id, states.get(entity_id), reading)
-            states[entity_id] = State(entity_id, new.state, new.attributes, since, since, since)
-    return states
+    return bool(item.unique_id) and not item.entity_id.startswith(("sun.", "group."))
 
 
 def _configuration(items: Sequence[Item]) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """Runs one scenario after another within the worker's limits. It is imported on first use."""
 
 import asyncio
-import gc
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import asdict
@@ -11,9 +10,7 @@ from typing import Any
 from homeassistant.core import HomeAssistant
 
 from ...ha import engine
-from ...ha.templates import macro_loader
-from ..protocol import Table
-from ..scenario import SIMULATION_SECONDS, Cue, Halt, Item, Journal, Judgement, Recorded, Scenario
+from ..scenario import SIMULATION_SECONDS, Cue, Halt, Journal, Judgement, Recorded, Scenario
 from .clock import CLOCK, VirtualLoop
 from .journal import HaltedError
 from .limits import Limits, OutOfTime
@@ -47,11 +44,12 @@ class Simulator:
         CLOCK.set(scenario.start - _LOADING_SECONDS)
         loop = VirtualLoop(self._limits.paused)
         with self._limits.paused():
-            simulation = Simulation(scenario, self._states.async_all(), self._judge)
+            simulation = Simulation(scenario, self._states, self._judge)
 
-        def furnish(hass: HomeAssistant, items: Sequence[Item]) -> None:
+        def furnish(hass: HomeAssistant) -> None:
             apply(hass)
-            self._furnish(hass, items)
+            self._tables.home.lend(hass)
+            self._tables.load_macros(hass)
 
         with self._tables.home.set_aside(), engine.hooked(simulation):
             loop.horizon = _SPARE_SECONDS
@@ -92,21 +90,9 @@ class Simulator:
             with suppress(asyncio.CancelledError):
                 loop.run_until_complete(asyncio.sleep(0))
         loop.close()
-        gc.collect(1)
-
-    def _furnish(self, hass: HomeAssistant, items: Sequence[Item]) -> None:
-        entries = dict(self._tables.get(Table.ENTITIES))
-        for item in items:
-            if entry := entries.get(item.entity_id):
-                entries[item.entity_id] = engine.claimed(entry, item.platform, item.unique_id)
-        self._tables.lend(hass, entries)
-        engine.add_sources(hass, self._tables.get(Table.SOURCES))
-        macro_loader(hass).sources = self._tables.get(Table.MACROS)
 
     def _judge(self, action: str, data: dict[str, Any]) -> Judgement:
-        with self._limits.paused():
-            self._pipe.send(action=action, data=data)
-            judgement: Judgement = self._pipe.receive()[0]
+        judgement: Judgement = self._pipe.ask(action=action, data=data)[0]
         return judgement
 
     def _send(self, journal: Journal) -> None:
@@ -114,4 +100,5 @@ class Simulator:
         for name in _LISTS:
             for rows in batched(whole.pop(name), _ROWS_PER_LINE, strict=False):
                 self._pipe.send(**{name: [*map(asdict, rows)]})
+        self._pipe.is_heard = False
         self._pipe.send(journal=whole)

@@ -3,6 +3,7 @@
 import importlib
 import json
 import os
+import ssl
 import sys
 from pathlib import Path
 from types import ModuleType
@@ -15,6 +16,9 @@ def main() -> None:
     for depth, package in enumerate((name, name.rpartition(".")[0])):
         sys.modules[package] = ModuleType(package)
         sys.modules[package].__path__ = [str(Path(__file__).parents[2 + depth])]
+    # On import, Home Assistant loads every certificate many times over. Nothing here connects.
+    for method in ("load_verify_locations", "set_default_verify_paths"):
+        setattr(ssl.SSLContext, method, lambda *_, **__: None)
     try:
         importlib.import_module(f"{name}.sandbox.worker.clock").CLOCK.install()
         worker = importlib.import_module(f"{name}.sandbox.worker.serve").make_worker()

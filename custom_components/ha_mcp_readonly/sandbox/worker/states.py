@@ -3,18 +3,14 @@
 from homeassistant.core import State, valid_entity_id
 
 from ..protocol import ALL_STATES, Table
-from .limits import Limits
-from .pipe import Pipe
-
-# A template that computes more entity ids than this is quicker served with all states at once.
-_MOST_SINGLE_FETCHES = 25
+from .pipe import Pipe, most_look_ups
 
 
 class States:
     """Offers the part of Home Assistant's `StateMachine` that templates use."""
 
-    def __init__(self, pipe: Pipe, limits: Limits) -> None:
-        self._pipe, self._limits = pipe, limits
+    def __init__(self, pipe: Pipe) -> None:
+        self._pipe = pipe
         self._known: dict[str, State | None] = {}
         self._listings: dict[str, dict[str, None]] = {}
         # The entity ids, domains and "*" that were brought up to date during this request.
@@ -39,7 +35,7 @@ class States:
         if not valid_entity_id(entity_id):
             return None
         if entity_id not in self._fresh:
-            if self._single_fetches >= _MOST_SINGLE_FETCHES:
+            if self._single_fetches >= most_look_ups(has_copy=ALL_STATES in self._listings):
                 self._catch_up(ALL_STATES)
             for selector in (ALL_STATES, entity_id.partition(".")[0]):
                 if selector in self._fresh:
@@ -60,8 +56,7 @@ class States:
     def _catch_up(self, selector: str) -> None:
         if selector in self._fresh:
             return
-        with self._limits.paused():
-            delta, rows = self._pipe.fetch(Table.STATES, selector)
+        with self._pipe.fetching(Table.STATES, selector) as (delta, rows):
             self._known.update(rows)
             if delta.keys is not None:
                 self._listings[selector] = dict.fromkeys(delta.keys)

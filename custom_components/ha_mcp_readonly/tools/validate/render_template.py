@@ -30,6 +30,7 @@ class Renderings(EchoRecord):
         vol.Optional("at", description="A past moment"): Text(),
     },
     example={"templates": ["{{ states('sun.sun') }}"]},
+    shows_only_loaded=True,
 )
 async def render_template(
     home: Home,
