@@ -57,7 +57,7 @@ class Named(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Vocabulary:
-    """The names of a home."""
+    """Names of a home: all that a sentence could hold."""
 
     exposed: Sequence[Named]
     unexposed: Sequence[Named]
@@ -77,21 +77,14 @@ class Command:
     file: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Recognition:
-    """What a sentence was taken for."""
-
-    commands: Sequence[Command]
-    """Alternatives, tried in turn until one finds a target; or, if loose, parts that all run."""
-    is_loose: bool = False
-    """No sentence template fitted, and the second recognizer made it out."""
-
-
 @ASSIST.probed
 async def async_recognize(
     hass: HomeAssistant, sentence: str, language: str, words: Vocabulary
-) -> Recognition:
-    """Recognize a sentence as the built-in agent would for a speaker in no area."""
+) -> list[Command]:
+    """Match templates as the built-in agent would for a speaker in no area.
+
+    The commands are alternatives, tried in turn until one finds a target.
+    """
     agent = _AGENT.of(agent_manager.get_agent_manager(hass))
     is_known = language_util.matches(language, agent.supported_languages)
     if not is_known or (loaded := await agent.async_get_or_load_intents(language)) is None:
@@ -101,7 +94,7 @@ async def async_recognize(
 
 def _recognize(
     hass: HomeAssistant, sentence: str, language: str, loaded: Any, words: Vocabulary
-) -> Recognition:
+) -> list[Command]:
     agent: Any = default_agent.DefaultAgent(hass)
     _UNEXPOSED.of(agent)
     agent._unexposed_names_list = _entity_list(words.unexposed)
@@ -114,12 +107,13 @@ def _recognize(
     said = models.ConversationInput(sentence, Context(), None, None, None, language, "")
     found = agent._recognize(said, loaded, lists, None, language, False)
     # Until 2026.12 there is one result or none.
-    commands = [_command(one) for one in (found if isinstance(found, list) else [found]) if one]
+    return [_command(one) for one in (found if isinstance(found, list) else [found]) if one]
+
+
+def is_worth_loosening(hass: HomeAssistant, commands: Sequence[Command], language: str) -> bool:
+    """Say whether the agent would go on to its second recognizer."""
     is_settled = commands and (not commands[0].unknown or commands[0].is_custom)
-    if is_settled or not gazetteer.GazetteerFallback(hass).supports(language):
-        return Recognition(commands)
-    loose = _loosely(sentence, words)
-    return Recognition(loose, is_loose=True) if loose else Recognition(commands)
+    return not is_settled and gazetteer.GazetteerFallback(hass).supports(language)
 
 
 def _slot_list(values: Iterable[tuple[str, dict[str, Any], set[str]]]) -> Any:
@@ -162,7 +156,9 @@ def _command(result: Any) -> Command:
     )
 
 
-def _loosely(sentence: str, words: Vocabulary) -> list[Command]:
+def loosely(sentence: str, words: Vocabulary) -> list[Command]:
+    """Return the parts of a sentence as the second recognizer makes them out. All run. Blocks."""
+
     def described(one: Named) -> dict[str, Any]:
         return {"name": one.names[0], "aliases": list(one.names[1:])}
 

@@ -10,6 +10,7 @@ from homeassistant.setup import async_setup_component
 from pytest_homeassistant_custom_component.common import async_mock_service
 
 from custom_components.ha_mcp_readonly.base.tree import as_list
+from custom_components.ha_mcp_readonly.features.voice.spoken_codes import without_codes
 from tests.tools.config.homes import load
 
 CONFIG = {
@@ -32,6 +33,9 @@ CASES = [
     ("set the desk lamp brightness to 40%", True, "HassLightSet for light.desk"),
     ("turn on the dsek lamp", True, "light.desk"),
     ("turn on the desk lamp and turn off the reading light", True, "HassTurnOff for light.chair"),
+    ("turn on the desk please lamp", True, "light.desk"),
+    ("turn on the big lamp", True, "light.floor"),
+    ("turn on the globe in the study", True, "light.globe"),
     ("party time now", True, "automation.party"),
     ("nap time", False, "automation.nap"),
     ("turn on the heater", False, "switch.heater is not exposed"),
@@ -56,6 +60,8 @@ async def calls(hass, runtime, build):
     modes = {"supported_color_modes": ["brightness"]}
     build.entity("light.desk", "Desk lamp", "off", modes, area_id=study)
     build.entity("light.chair", "Big chair", aliases=["Reading light"])
+    build.entity("light.floor", "Big extraordinary lamp")
+    build.entity("light.globe", "Study globe", area_id=study)
     build.entity("light.a", "Ceiling")
     build.entity("light.b", "Ceiling")
     build.entity("light.cellar", "Bulb", area_id=cellar)
@@ -107,6 +113,19 @@ async def test_no_default_is_stored_and_hidden_is_as_missing(hass, ask, build, c
         hass.states.async_remove(entity_id)
     missing = [await ask.json("diagnose_voice", sentence=one) for one in sentences]
     assert hidden == missing
+
+
+def test_a_code_is_masked_however_it_was_heard():
+    cases = {
+        ("open four Seven one one now", "en-GB"): "open [redacted] now",
+        ("code forty seven eleven", "en"): "code [redacted]",
+        ("Code siebenundvierzig 11", "de"): "Code [redacted]",
+        ("密码四七一一", "zh-CN"): "密码[redacted]",
+        ("open 47-11", "xx"): "open [redacted]",
+    }
+    assert {case: without_codes(*case) for case in cases} == cases
+    for harmless in ("set it to twenty-five", "dim to one hundred percent", "heat to 21.5"):
+        assert without_codes(harmless, "en") == harmless
 
 
 async def test_the_last_runs_tell_how_they_ended(hass, ask, build, calls):

@@ -9,7 +9,7 @@ from homeassistant.const import STATE_UNAVAILABLE
 from homeassistant.core import State
 from homeassistant.helpers import intent
 
-from ...automation.steps import Section, top_steps
+from ...automation.steps import SECTION_KEYS, Section, top_steps
 from ...base.pacing import paced
 from ...base.tree import Tag, as_list, as_mapping
 from ...base.wording import listing, some
@@ -17,15 +17,16 @@ from ...config.configuration import async_configuration
 from ...config.definition import Definition, DefinitionKind
 from ...config.lookup import visible
 from ...config.redacted import shown_config
-from ...ha.assist import Command, Named, Vocabulary, async_recognize, fits
+from ...ha.assist import Command, async_recognize, fits, is_worth_loosening, loosely
 from ...home.areas import area_name
 from ...home.entities import entity_info
 from ...home.entity_view import entity_view
 from ...privacy.view import Home
-from .names import EXPOSE, async_vocabulary, async_why_unknown, called, nearest
+from .names import EXPOSE, Names, async_why_unknown, is_among, nearest
 
 _Reason = intent.MatchFailedReason
 _BUILT_IN = "Hass"
+_TRIGGER_KEYS = [key for key, section in SECTION_KEYS.items() if section is Section.TRIGGER]
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +44,7 @@ class Understanding:
 
 async def async_understand(home: Home, sentence: str, language: str) -> Understanding:
     """Go the way that Assist does: sentence triggers, then intents, then their targets."""
-    configuration = await async_configuration(home)
+    configuration = await async_configuration(home, only=())
     automations = visible(home, configuration, DefinitionKind.AUTOMATION)
     listening = await asyncio.to_thread(list, _listening(home, automations, sentence))
     if on := [one.item for one in listening if _is_on(home, one)]:
@@ -75,28 +76,36 @@ def _listening(home: Home, automations: list[Definition], sentence: str) -> Iter
         ]
 
     for automation in automations:
+        config = as_mapping(automation.config)
+        if not any("conversation" in str(config.get(key)) for key in _TRIGGER_KEYS):
+            continue
         # One that failed to load may hold a template that cannot be parsed.
-        if not automation.error and templates(automation.config):
+        if not automation.error and templates(config):
             shown = templates(shown_config(home, automation, expand=True))
             if shown and fits(sentence, shown, home.hass.config.language):
                 yield automation
 
 
 async def _async_by_intents(home: Home, sentence: str, language: str) -> Understanding:
-    words = await async_vocabulary(home)
-    recognition = await async_recognize(home.hass, sentence, language, words)
-    if not recognition.commands:
+    names = await Names.async_read(home)
+    words = await names.async_spoken_in(sentence)
+    commands = await async_recognize(home.hass, sentence, language, words)
+    loose: list[Command] = []
+    if is_worth_loosening(home.hass, commands, language):
+        loose = await asyncio.to_thread(loosely, sentence, await names.async_like(sentence))
+    if not (loose or commands):
+        exposed = await names.async_all(is_exposed=True)
         return Understanding(
             f"Not understood: no sentence that Assist has in {language} is worded like this.",
-            nearest=await asyncio.to_thread(nearest, sentence, words.exposed),
+            nearest=await asyncio.to_thread(nearest, sentence, exposed),
             next_step="Reword it, or add it as a sentence trigger of an automation.",
         )
-    each = [await _async_outcome(home, sentence, one, words) for one in recognition.commands]
-    if not recognition.is_loose:
+    each = [await _async_outcome(home, sentence, one, names) for one in loose or commands]
+    if not loose:
         return next((one for one in each if one.works), each[-1])
     whole = Understanding(
         " ".join(one.verdict for one in each),
-        recognition.commands,
+        loose,
         [target for one in each for target in one.targets],
         works=True,
     )
@@ -107,25 +116,33 @@ async def _async_by_intents(home: Home, sentence: str, language: str) -> Underst
 
 
 async def _async_outcome(
-    home: Home, sentence: str, command: Command, words: Vocabulary
+    home: Home, sentence: str, command: Command, names: Names
 ) -> Understanding:
     handlers = {handler.intent_type: handler for handler in intent.async_get(home.hass)}
     if command.unknown:
-        found = await _async_unknown_words(home, sentence, command, words)
+        found = await _async_unknown_words(home, sentence, command, names)
     elif (handler := handlers.get(command.intent)) is None:
         found = Understanding(
             f"Understood as {command.intent}, which nothing handles.",
             next_step="Add it under intent_script:, and restart." if command.is_custom else None,
         )
-    elif (wanted := await asyncio.to_thread(_constraints, command, handler, words)) is None:
-        found = Understanding(f"Understood as {command.intent}.", works=True)
     else:
-        found = await _async_targets(home, command, wanted, words)
+        # A timer has a name too.
+        called = await names.async_called(str(name)) if (name := command.slots.get("name")) else []
+        if (wanted := _constraints(command, handler, is_entity=bool(called))) is None:
+            found = Understanding(
+                f"Understood as {command.intent}.",
+                works=True,
+                notes=["Whether it then finds what it needs, such as a timer, is not checked."],
+            )
+        else:
+            entity_ids = called or await names.async_of_domains(wanted.domains)
+            found = await _async_targets(home, command, wanted, entity_ids, names)
     return replace(found, commands=[command])
 
 
 async def _async_unknown_words(
-    home: Home, sentence: str, command: Command, words: Vocabulary
+    home: Home, sentence: str, command: Command, names: Names
 ) -> Understanding:
     said = {slot: text for slot, text in command.unknown.items() if text}
     if not said:
@@ -138,29 +155,28 @@ async def _async_unknown_words(
         )
     # A sentence that fits in part may have its words in the wrong slot.
     for text in said.values():
-        if why := await async_why_unknown(home, sentence, text, words):
+        if why := await async_why_unknown(home, sentence, text, names):
             return Understanding(f"Not understood: {why[0]}", next_step=why[1])
     for text in said.values():
-        if known := await asyncio.to_thread(called, text, [*words.exposed, *words.unexposed]):
-            others = [one for one in (*words.exposed, *words.unexposed) if one not in known]
-            domain = known[0].id.partition(".")[0]
+        if known := await names.async_called(text):
+            others = await names.async_all(is_exposed=True, without=known)
+            others += await names.async_all(is_exposed=False, without=known)
+            domain = known[0].partition(".")[0]
             return Understanding(
-                f"Not understood: '{text}' is {known[0].id} to Assist, which has no sentence "
+                f"Not understood: '{text}' is {known[0]} to Assist, which has no sentence "
                 f"like this for {'an' if domain[0] in 'aeio' else 'a'} {domain}.",
                 nearest=await asyncio.to_thread(nearest, sentence, others),
             )
-    areas = await asyncio.to_thread(called, said["name"], words.areas) if "name" in said else []
-    if areas:
+    if "name" in said and is_among(said["name"], names.of_places("area")):
         return Understanding(
             f"Not understood: '{said['name']}' is an area, and this sentence needs an entity.",
             next_step="Say what in the area is meant, such as its lights.",
         )
     slot = next((one for one in ("area", "floor", "name") if one in said), next(iter(said)))
-    lists = {"area": words.areas, "floor": words.floors, "name": words.exposed}
-    if slot not in lists:
+    if slot not in ("area", "floor", "name"):
         return Understanding(f"Not understood: '{said[slot]}' is no {slot} that Assist knows.")
-    things = lists[slot] if slot != "name" else [*words.exposed, *words.areas]
-    near = await asyncio.to_thread(nearest, said[slot], things)
+    exposed = await names.async_all(is_exposed=True) if slot == "name" else []
+    near = await asyncio.to_thread(nearest, said[slot], [*exposed, *names.of_places(slot)])
     noun = "exposed entity" if slot == "name" else slot
     return Understanding(
         f"Assist knows no {noun} called '{said[slot]}'."
@@ -171,15 +187,12 @@ async def _async_unknown_words(
 
 
 def _constraints(
-    command: Command, handler: intent.IntentHandler, words: Vocabulary
+    command: Command, handler: intent.IntentHandler, *, is_entity: bool
 ) -> intent.MatchTargetsConstraints | None:
     """Return what the intent's handler asks of a target, or None if that cannot be told."""
     slots = command.slots
-    name = str(slots.get("name", ""))
-    # A timer has a name too.
-    is_entity = bool(name and called(name, [*words.exposed, *words.unexposed]))
     wanted = intent.MatchTargetsConstraints(
-        name=name if is_entity else None,
+        name=str(slots["name"]) if is_entity else None,
         area_name=slots.get("area"),
         floor_name=slots.get("floor"),
         domains=as_list(slots.get("domain")) or None,
@@ -194,16 +207,12 @@ def _constraints(
 
 
 async def _async_states(
-    home: Home, wanted: intent.MatchTargetsConstraints, entities: Sequence[Named]
+    home: Home, entity_ids: Sequence[str], names: Names, *, is_exposed: bool
 ) -> list[State]:
-    """Narrow the entities down first: Home Assistant's matching goes through them in one go."""
-    if wanted.name:
-        entities = await asyncio.to_thread(called, wanted.name, entities)
     return [
         view.unmasked
-        async for one in paced(entities)
-        if wanted.name or not wanted.domains or one.id.partition(".")[0] in wanted.domains
-        if (view := entity_view(home, one.id))
+        async for one in paced(entity_ids)
+        if names.is_exposed(one) is is_exposed and (view := entity_view(home, one))
     ]
 
 
@@ -217,17 +226,22 @@ def _match(
 
 
 async def _async_targets(
-    home: Home, command: Command, wanted: intent.MatchTargetsConstraints, words: Vocabulary
+    home: Home,
+    command: Command,
+    wanted: intent.MatchTargetsConstraints,
+    entity_ids: Sequence[str],
+    names: Names,
 ) -> Understanding:
+    """`entity_ids` are narrowed down already: Home Assistant goes through them in one go."""
     start = f"Understood as {command.intent}"
-    candidates = await _async_states(home, wanted, words.exposed)
+    candidates = await _async_states(home, entity_ids, names, is_exposed=True)
     if (result := _match(home, wanted, candidates)).is_match:
         targets = [state.entity_id for state in result.states]
         down = [state.entity_id for state in result.states if state.state == STATE_UNAVAILABLE]
         caveat = f", but {some(down, 3)} {'are' if down[1:] else 'is'} unavailable" * bool(down)
         return Understanding(f"{start} for {some(targets, 3)}{caveat}.", (), targets, works=True)
     if result.no_match_reason is not _Reason.DUPLICATE_NAME:
-        others = await _async_states(home, wanted, words.unexposed)
+        others = await _async_states(home, entity_ids, names, is_exposed=False)
         if (
             unexposed := _match(home, replace(wanted, allow_duplicate_names=True), others)
         ).is_match:

@@ -13,7 +13,7 @@ from ...base.coverage import WHOLE, Verdict
 from ...base.wording import counted
 from ...features import voice
 from ...features.inventory.system import PipelineLine, async_pipelines
-from ...features.voice.runs import VoiceRun, last_runs
+from ...features.voice.runs import VoiceRun, async_last_runs
 from ...privacy.view import Home
 from ..arguments import Text
 from ..tool import tool
@@ -62,7 +62,7 @@ async def diagnose_voice(
 ) -> Voice:
     """Without a sentence, list the last runs."""
     home.require("conversation")
-    runs = last_runs(home)
+    runs = await async_last_runs(home)
     if sentence is None:
         page = Page.first(runs, _RUNS_ALONE, "") if runs else None
         return Voice(verdict=WHOLE.verdict(_summary(runs)), last_runs=page)
