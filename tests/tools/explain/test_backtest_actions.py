@@ -59,6 +59,19 @@ async def test_actions_run_over_the_recorded_past(evening_of_motion):
     assert any("actions were not run" in note for note in unfinished["notes"])
 
 
+async def test_what_a_draft_would_set_off_is_owned_up_to(stage):
+    lit = {"trigger": "state", "entity_id": "light.porch"}
+    await stage.load(porch(do=[say("lit")]) | {"triggers": [lit]})
+    await stage.set("21:04", "light.porch", "on")
+    await stage.until("22:00")
+
+    answer = await backtest(stage, {"alias": "Undo", "triggers": [lit], "actions": [OFF]})
+
+    others, own = answer["actions"]["assumed"][:2]
+    assert "automation.porch" in others
+    assert "recorded light.porch" in own
+
+
 async def test_a_busy_sensor_is_seen_as_it_was_at_each_firing(stage, monkeypatch):
     monkeypatch.setattr(past, "BUSY_ROWS", 2)
     await stage.load(porch())
@@ -95,4 +108,7 @@ async def test_templates_and_scenarios_start_from_a_past_moment(evening_of_motio
 
         story = await ask("simulate", steps=dump([say(template)]), at=at)
         assert f'"{expected}"' in story
+    assert "as they are now" in await ask(
+        "render_template", templates=["{{ areas() }}"], at="21:02"
+    )
     assert "future" in await ask.error("render_template", templates=[template], at="tomorrow")

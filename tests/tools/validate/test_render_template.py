@@ -47,6 +47,7 @@ async def test_each_template_gets_its_result_or_its_error(hass, config_dir, ask)
         "## Template 4",
         "result: (empty)",
         "rerenders: when any state changes (at most once in 60 s)",
+        "Masked or rounded here, so the real result may differ: state of input_text.pin.",
         "## Template 5",
         "error: ZeroDivisionError: division by zero",
         "line: custom_templates/m.jinja:2",

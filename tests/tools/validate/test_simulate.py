@@ -19,6 +19,7 @@ input_number: {level: {min: 0, max: 10, initial: 3}}
 counter: {visits: {}}
 timer: {fan: {duration: "00:10:00"}}
 group: {doors: {entities: [binary_sensor.door]}}
+binary_sensor: [{platform: threshold, name: Mild, entity_id: sensor.temp, upper: 22}]
 light: [{platform: group, name: Downstairs, entities: [light.hall, light.kitchen]}]
 template:
   - binary_sensor: [{name: Warm, state: "{{ states('sensor.temp') | float(0) > 25 }}"}]
@@ -85,7 +86,7 @@ async def home(hass, config_dir, build, ask):
     build.entity("lock.front", "Front door", "unlocked")
     build.entity("switch.fan", "Fan", "off")
     build.entity("binary_sensor.door", "Door", "off")
-    for domain in ("homeassistant", "lock", "switch", "binary_sensor", *config):
+    for domain in ("homeassistant", "lock", "switch", *config):
         assert await async_setup_component(hass, domain, config)
     real_calls = async_mock_service(hass, "notify", "phone")
     await hass.async_block_till_done()
@@ -166,7 +167,13 @@ async def test_the_homes_own_automations_run_in_the_copy(home, ask):
     brief = await run(
         ask, door, {"delay": 59}, {"set": {"binary_sensor.door": "off"}}, at="tomorrow 12:00"
     )
-    assert brief["outcome"] == "No automation or script would run."
+    assert brief["outcome"].startswith("group.doors on then off. No automation or script would run")
+    assert "as they are now" in brief["assumed"][0]
+
+    # The clock's automations take part only where what the steps set off takes time.
+    early = {"at": "tomorrow 06:58"}
+    assert "morning" in (await run(ask, AWAY, **early))["outcome"]
+    assert "morning" not in (await run(ask, say("Hello"), **early))["outcome"]
 
     morning = await ask.json("simulate", at="tomorrow 07:00", duration="1:00")
     assert calls(morning) == [("light.turn_on", "light.downstairs")]
@@ -199,7 +206,7 @@ automation:
 
     assert [rows(each)[-1]["time"] for each in (left, again)] == ["12:02:00", "12:02:40"]
     assert "the clock also starts automation.over" in left["outcome"]
-    assert again["outcome"].startswith("automation.over would run: lock.gate locked")
+    assert again["outcome"].startswith("lock.gate locked: automation.over would run")
     assert "code of lock.lock" in again["assumed"][0]
 
 
@@ -327,6 +334,52 @@ async def test_helpers_made_in_the_ui_follow_their_inputs(home, ask):
     yaml = draft(say("hot"), trigger=hot)
     assert said(await run(ask, {"set": {"sensor.temp": 29}}, yaml=yaml))
     assert not said(await run(ask, {"set": {"sensor.temp": 27}}, yaml=yaml))
+    mild = await run(ask, {"set": {"sensor.temp": 23}})
+    assert mild["outcome"] == "binary_sensor.mild on. No automation or script would run."
+
+
+async def test_the_first_line_counts_what_goes_alike_and_quotes_messages(home, ask, build):
+    lamps = [f"light.lamp_{number}" for number in range(7)]
+    for lamp in lamps:
+        build.entity(lamp, lamp, "on")
+    off = {"action": "light.turn_off", "entity_id": lamps}
+    yaml = draft(off, {"action": "switch.turn_on", "entity_id": "switch.fan"}, say("Bye"))
+
+    outcome = (await run(ask, GO, yaml=yaml))["outcome"]
+
+    assert outcome.startswith('7 light entities off, switch.fan on, notify.phone "Bye": automation')
+
+
+async def test_what_has_begun_in_the_home_is_owned_up_to(hass, config_dir, ask):
+    def rule(name, trigger, *actions):
+        off = {"action": "input_boolean.turn_off", "entity_id": "input_boolean.lamp"}
+        return {"alias": name, "triggers": [trigger], "actions": [*actions, off]}
+
+    door = {"trigger": "state", "entity_id": "binary_sensor.door"}
+    heat = {"trigger": "numeric_state", "entity_id": "sensor.heat", "for": 600}
+    rules = [
+        rule("waiting", door, {"delay": 600}),
+        rule("open", {**door, "to": "on", "for": 600}),
+        rule("shut", {**door, "to": "off", "for": 600}),
+        rule("hot", {**heat, "above": 25}),
+        rule("cold", {**heat, "below": 5}),
+    ]
+    config = {"input_boolean": {"lamp": {}, "other": {}}, "automation": rules}
+    (config_dir / "configuration.yaml").write_text(json.dumps(config))
+    hass.states.async_set("binary_sensor.door", "off")
+    hass.states.async_set("sensor.heat", "20")
+    for domain in config:
+        assert await async_setup_component(hass, domain, await async_hass_config_yaml(hass))
+    await hass.async_block_till_done()
+    hass.states.async_set("binary_sensor.door", "on")
+    hass.states.async_set("sensor.heat", "30")
+
+    running, counting = (await run(ask, {"set": {"input_boolean.lamp": "on"}}))["assumed"]
+    assert "automation.waiting:" in running
+    assert "automation.open, automation.hot:" in counting
+    assert (await ask.json("simulate", duration="1h"))["assumed"] == [running, counting]
+    assert not (await run(ask, {"set": {"input_boolean.other": "on"}})).get("assumed")
+    await hass.services.async_call("automation", "turn_off", {"entity_id": "all"}, blocking=True)
 
 
 async def test_what_cannot_be_known_is_assumed_and_nothing_hidden_shows(home, ask, build):
@@ -337,6 +390,14 @@ async def test_what_cannot_be_known_is_assumed_and_nothing_hidden_shows(home, as
     assert right["outcome"].startswith("Not certain")
     assert PIN not in json.dumps(wrong)
     assert PIN in said(await run(ask, say(f"x{{{{ '{PIN[:3]}' ~ '{PIN[3:]}' }}}}")))[0]
+
+    build.entity("text.note", "Note", PIN)
+    counted = await run(ask, say("{{ states.text | selectattr('state', 'match', '4') | list }}"))
+    assert counted["outcome"].startswith("Not certain")
+    assert "text.note" in counted["assumed"][0]
+    assert "Masked" not in await ask(
+        "render_template", templates=["{{ states.text | first is defined }}"]
+    )
 
     async_mock_service(home, "acme", "ask", supports_response=SupportsResponse.ONLY)
     asked = await run(ask, {"action": "acme.ask", "response_variable": "r"}, say("{{ r.a.b }}"))

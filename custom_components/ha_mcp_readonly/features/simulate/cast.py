@@ -28,6 +28,7 @@ from .members import Member, can_run, member_of
 MOST_MEMBERS = 400
 SUN = "sun.sun"
 CLOCK = "the clock"
+HELD = "a state that holds"
 
 _CLOCK_TRIGGERS = ("time", "time_pattern", "sun")
 _SELF_MOVING = ("schedule.", "timer.")
@@ -47,8 +48,8 @@ class Cast:
         self.references: dict[str, list[Reference]] = {}
         self.pinned: set[str] = set()
         """The computed entities whose state is given, and so is not to be computed."""
-        self.left_out: dict[str, None] = {}
-        """The computed entities that a change reaches, but that cannot run in the sandbox."""
+        self.left_out: dict[str, set[str]] = {}
+        """The computed entities that cannot run in the sandbox, with what they would follow."""
         self.follows_changes = True
         """False keeps to what the members call, without the automations that those set off."""
         self.is_past = False
@@ -76,8 +77,29 @@ class Cast:
     @property
     def domains(self) -> set[str]:
         """Those whose states the members' templates go through. `*` is all."""
-        configs = [member.item.config for member in self.members.values()]
-        return {name for facts in _facts_in(configs) for name in facts.domains}
+        return {name for item in self.members for name in self.domains_of(item)}
+
+    def domains_of(self, item: str) -> set[str]:
+        """Name those of one member."""
+        facts = _facts_in(self.members[item].item.config)
+        return {name for each in facts for name in each.domains}
+
+    def named_by(self, item: str) -> set[str]:
+        """Name the entities that a definition names, be it a member or not."""
+        definition = self._definition(item)
+        references = self._references(definition, item in self.drafts) if definition else ()
+        return {*filter(None, map(self._entity_of, references))}
+
+    async def async_hearing(self, news: set[str]) -> list[Definition]:
+        """Return the home's definitions that these events or kinds of trigger can start."""
+        candidates = visible(self._home, self._index.configuration, *_LISTENING)
+        hearing = await asyncio.to_thread(lambda: [e for e in candidates if news & _heard_by(e)])
+        return [each for each in hearing if not self._is_off(each)]
+
+    def triggered_by(self, entity_id: str) -> list[Definition]:
+        """Return the home's automations that are on, and have a trigger on an entity."""
+        uses = filter(self._listens, self._index.entity_uses(entity_id))
+        return [use.definition for use in uses if use.definition.kind is DefinitionKind.AUTOMATION]
 
     def is_listened_to(self, entity_id: str) -> bool:
         """Say whether any trigger in the home names an entity."""
@@ -197,13 +219,14 @@ class Cast:
         for use in filter(self._listens, self._index.entity_uses(entity_id)):
             self._waiting.append(definition := use.definition)
             if definition.kind in _DERIVED and not (definition.error or definition.disabled):
-                self._pass_on(definition)
+                self._pass_on(definition, entity_id)
 
-    def _pass_on(self, definition: Definition) -> None:
+    def _pass_on(self, definition: Definition, source: str) -> None:
         if can_run(definition):
             self._change(definition.item)
         else:
-            self.left_out |= dict.fromkeys(filter(self._home.can_see, definition.entity_ids))
+            for entity_id in filter(self._home.can_see, definition.entity_ids):
+                self.left_out.setdefault(entity_id, set()).add(source)
 
     def _listens(self, use: Use) -> bool:
         definition, reference = use.definition, use.reference
@@ -224,9 +247,7 @@ class Cast:
     async def _async_hear(self, news: set[str]) -> None:
         if not news or not self.follows_changes:
             return
-        candidates = visible(self._home, self._index.configuration, *_LISTENING)
-        hearing = await asyncio.to_thread(lambda: [e for e in candidates if news & _heard_by(e)])
-        self._waiting += (each for each in hearing if not self._is_off(each))
+        self._waiting += await self.async_hearing(news)
         if CLOCK in news:
             states = self._home.hass.states
             self._has_sun = self._has_sun or states.get(SUN) is not None
@@ -271,6 +292,8 @@ def _heard_by(definition: Definition) -> frozenset[str]:
         config = as_mapping(definition.config)
         triggers = top_steps(config, Section.TRIGGER)
         for step in triggers:
+            if "for" in step.options:
+                heard.add(HELD)
             # One that names its entity is found through that.
             if "entity_id" not in as_mapping(step.options.get("event_data")):
                 heard |= {step.type, *map(str, as_list(step.options.get("event_type")))}

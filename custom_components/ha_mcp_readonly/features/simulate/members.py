@@ -7,6 +7,7 @@ from typing import Any
 from homeassistant.const import Platform
 from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers import entity_registry as er
+from homeassistant.util import slugify
 
 from ...automation.ids import is_dotted, is_registry_id, is_template
 from ...automation.steps import PROSE_KEYS, Section, Step, walk
@@ -21,6 +22,8 @@ from ...sandbox.scenario import Item
 
 OUT_OF_SIGHT = "hidden.entity"
 """Stands for any entity or action that the caller may not see."""
+
+WAITS = (cv.SCRIPT_ACTION_DELAY, cv.SCRIPT_ACTION_WAIT_TEMPLATE, cv.SCRIPT_ACTION_WAIT_FOR_TRIGGER)
 
 # The helpers that work out a state from other states and the clock, and keep no memory.
 _COMPUTING = ("group", "min_max", "switch_as_x", "template", "threshold", "tod")
@@ -98,6 +101,10 @@ def _item(home: Home, definition: Definition, config: Any, *, is_draft: bool) ->
             block = {**config, domain: [{**own, "unique_id": entity_id}]}
             return Item(entity_id, "template", entity_id, block)
     if platform := as_mapping(config).get("platform"):
+        if platform == "threshold":
+            # It takes no unique id, so its entity id can only come from its name.
+            own_name = config.get("name") if slugify(str(config.get("name"))) == name else name
+            return Item(entity_id, platform, "", config | {"name": own_name})
         return Item(entity_id, platform, entity_id, config | {"unique_id": entity_id})
     settings = config or {} if is_draft else _helper_settings(home, entity_id, config)
     return Item(entity_id, domain, name, settings)

@@ -36,6 +36,7 @@ class PastMoment:
     def __init__(self, home: Home, at: datetime) -> None:
         self._home, self._at = home, at
         self.states: dict[str, Any] = {}
+        self.recorded: dict[str, State | None] = {}
         self.unknown: set[str] = set()
 
     def lacks(self, entity_ids: Collection[str]) -> set[str]:
@@ -47,6 +48,7 @@ class PastMoment:
         found = await async_states_at(self._home, entity_ids, self._at)
         async for entity_id, state in paced(found.items()):
             self.states[entity_id] = state_row(self._home, state)
+        self.recorded |= found
         self.unknown |= entity_ids - found.keys()
 
     async def async_rows(self) -> Iterator[Recorded | Cue]:

@@ -14,17 +14,19 @@ from homeassistant.helpers import config_validation as cv
 from ...automation.steps import SECTION_KEYS, Section, top_steps, walk
 from ...base.answers.records import Bare, EchoRecord, Title
 from ...base.errors import SourceError
+from ...base.pacing import paced
 from ...base.times import Window, format_duration
 from ...base.tree import as_mapping, format_path
 from ...base.wording import counted, some, times
 from ...config.definition import Definition
 from ...home.history.states import History
 from ...privacy.view import Home
-from ...sandbox.scenario import CUE, Call, Cue, Reading, Run
+from ...sandbox.scenario import CUE, Call, Cue, Journal, Reading, Run
 from ..references.index import async_reference_index
 from ..references.model import Kind, Role
 from ..references.of_definitions import references_of
 from .cast import Cast
+from .members import WAITS
 from .past import PastStretch
 from .staging import Plan, async_perform
 from .telling import Teller, call_text
@@ -102,6 +104,8 @@ async def async_rehearse(
         past=past,
     )
     performance = await async_perform(home, cast, plan)
+    if is_draft:
+        performance.doubts.extend(await _async_unfollowed(cast, definition, performance.journal))
 
     def sum_up() -> Rehearsal:
         teller = Teller(cast, performance.journal)
@@ -256,16 +260,28 @@ def _length(seconds: float) -> str:
     return format_duration(timedelta(seconds=round(seconds)))
 
 
+async def _async_unfollowed(cast: Cast, draft: Definition, journal: Journal) -> list[str]:
+    """History holds what a real automation set off, but not what a draft would."""
+    changed = dict.fromkeys(each.entity_id for each in journal.changes if each.call is not None)
+    set_off = [one async for entity_id in paced(changed) for one in cast.triggered_by(entity_id)]
+    steps = (step for member in cast.members.values() for step in walk(member.item.config))
+    fired = {str(s.config["event"]) for s in steps if s.type == cv.SCRIPT_ACTION_FIRE_EVENT}
+    if fired := fired.intersection(journal.events):
+        set_off += await cast.async_hearing(fired)
+    doubts = []
+    if others := list(dict.fromkeys(each.item for each in set_off if each.item != draft.item)):
+        doubts.append(f"its actions do not set off {some(others)}, as they could in the home")
+    watched = (one.target for one in references_of(draft, None) if one.role is Role.TRIGGER)
+    if own := [each for each in dict.fromkeys(watched) if each in changed]:
+        doubts.append(f"its triggers follow the recorded {some(own)}, not what it makes of that")
+    return doubts
+
+
 def _doubts(cast: Cast, past: PastStretch) -> Iterator[str]:
     steps = [step for member in cast.members.values() for step in walk(member.item.config)]
-    waits = (
-        cv.SCRIPT_ACTION_DELAY,
-        cv.SCRIPT_ACTION_WAIT_TEMPLATE,
-        cv.SCRIPT_ACTION_WAIT_FOR_TRIGGER,
-    )
     if not past.coverage.is_whole:
         yield f"what history lacks is taken as the nearest known state ({past.coverage.missing()})"
-    if past.thinned and any(step.type in waits for step in steps):
+    if past.thinned and any(step.type in WAITS for step in steps):
         yield f"{some(past.thinned)} changes so often that a run sees it as at the last firing"
     unheard = (
         s.type for s in steps if s.is_trigger and s.type in ("event", "mqtt", "webhook", "tag")

@@ -7,18 +7,23 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import partial
 
+from homeassistant.core import State
+from homeassistant.util import dt as dt_util
+
 from ...base.errors import BadArgumentError
 from ...base.pacing import paced
 from ...base.wording import some
 from ...home.template_inputs import redacted_parts
 from ...privacy.view import Home
+from ...sandbox.protocol import among
 from ...sandbox.scenario import STEPS, Journal, Reading
 from ...sandbox.simulate import async_simulate
 from ..references.model import Certainty, Kind, Role
-from .cast import SUN, Cast
+from .cast import CLOCK, SUN, Cast
 from .judge import async_judge
 from .members import OUT_OF_SIGHT
 from .past import PastMoment
+from .under_way import async_under_way
 
 # Each round follows one more target or event that only a run can tell.
 _MOST_ROUNDS = 8
@@ -58,15 +63,33 @@ async def async_perform(home: Home, cast: Cast, plan: Plan) -> Performance:
         touched = {each for each in journal.touched if _exists(home, each)} - cast.drafts.keys()
         if journal.halt:
             break
-        if not await cast.async_grow(journal.touched, journal.events) and not (
-            past and past.lacks(touched)
-        ):
+        heard = [*journal.events, *[CLOCK] * _takes_time(journal, plan)]
+        has_grown = await cast.async_grow(journal.touched, heard)
+        if not has_grown and not (past and past.lacks(touched)):
             break
     else:
         doubts.append("it reaches further than was followed, so more may happen")
     if past:
         doubts += _doubts_of_the_past(home, cast, plan, past)
+    if plan.start > dt_util.utcnow():
+        doubts.append("all states are then as they are now")
+    elif cast.follows_changes:
+        find = past.recorded.get if past else home.hass.states.get
+
+        def state_of(entity_id: str) -> State | None:
+            is_known = entity_id not in plan.given and _exists(home, entity_id)
+            return find(entity_id) if is_known else None
+
+        doubts += await async_under_way(home, cast, journal, plan.start, state_of)
     return Performance(journal, [*doubts, *await _async_doubts(home, cast, plan, journal)])
+
+
+def _takes_time(journal: Journal, plan: Plan) -> bool:
+    """What the clock starts cannot get in the way of what is over at once."""
+    soon = plan.start.timestamp() + 1
+    return bool(journal.timers) or any(
+        run.ended is None or run.ended > soon for run in journal.runs
+    )
 
 
 def _exists(home: Home, entity_id: str) -> bool:
@@ -140,24 +163,29 @@ async def _async_doubts(home: Home, cast: Cast, plan: Plan, journal: Journal) ->
     async for item in paced(cast.members):
         # One that nothing came near would not have run, whatever is behind its masks.
         if item in touched or any(one.target in touched for one in cast.references[item]):
-            doubts += _doubts_of(home, cast, item, plan.given)
+            doubts += await _async_doubts_of(home, cast, item, plan.given, journal.masked)
             if reason := journal.unloaded.get(item):
                 doubts.append(f"{item} does nothing, as it does not load here ({reason})")
-    named = cast.named if cast.left_out else ()
-    if stale := [each for each in cast.left_out if each in named or cast.is_listened_to(each)]:
+    moved = [each for each, sources in cast.left_out.items() if sources & touched]
+    named = cast.named if moved else ()
+    if stale := [each for each in moved if each in named or cast.is_listened_to(each)]:
         doubts.append(f"{some(stale)} would follow, but stays as it is here")
     if not home.scope.is_everything:
         doubts.append("nothing that is out of your sight takes part")
     return doubts
 
 
-def _doubts_of(home: Home, cast: Cast, item: str, given: Collection[str]) -> Iterator[str]:
+async def _async_doubts_of(
+    home: Home, cast: Cast, item: str, given: Collection[str], masked: Collection[str]
+) -> list[str]:
     member = cast.members[item]
-    yield from member.doubts
+    doubts = [*member.doubts]
     text, references = str(member.item.config), cast.references[item]
     read = {
         one.target for one in references if one.kind is Kind.ENTITY and one.role is not Role.ACTION
     }
-    for entity_id in sorted(read - {*given, SUN}):
+    read.update(among(masked, (), cast.domains_of(item)))
+    async for entity_id in paced(sorted(read - {*given, SUN})):
         if parts := [p for p in redacted_parts(home, entity_id) if p == "state" or p in text]:
-            yield f"{item} reads the {some(parts)} of {entity_id} masked or rounded"
+            doubts += [f"{item} reads the {some(parts)} of {entity_id} masked or rounded"]
+    return doubts

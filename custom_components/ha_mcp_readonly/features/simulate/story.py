@@ -1,7 +1,7 @@
 """Tells what happened in a scenario: the outcome first, then who did what and why."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import pairwise
@@ -20,6 +20,8 @@ from .telling import REFUSALS, Teller, call_text, tallied, time_of
 _ROWS_SHOWN = 25
 _REPEATS_SHOWN = 3
 _MOST_END_STATES = 20
+_MOST_NAMED, _MOST_DOINGS = 4, 6
+_LONGEST_MESSAGE = 80
 # A reversal this soon is no sequence that anybody meant.
 _FIGHT_SECONDS = 5
 # Their state is only the time of their last use.
@@ -61,14 +63,15 @@ def story_of(cast: Cast, performance: Performance, start: datetime) -> Story:
     teller = Teller(cast, journal)
     errors = teller.errors()
     fights = list(dict.fromkeys(_fights(teller)))
-    assumed = list(dict.fromkeys([*performance.doubts, *teller.doubts()]))
+    doubts = dict.fromkeys([*performance.doubts, *teller.doubts()])
+    assumed = sorted(doubts, key=lambda doubt: "masked" not in doubt)
     rows, ends = _folded(_joined(_timeline(teller, start))), list(_end_states(journal.changes))
     waiting = tallied(list(_waiting(teller)))
     outcome = _outcome(teller, errors, fights, has_waiting=bool(waiting))
-    masks = [doubt for doubt in assumed if "masked" in doubt]
+    is_masked = any("masked" in doubt for doubt in assumed)
     caveat = " In part assumed." if assumed else ""
     return Story(
-        outcome=f"Not certain ({masks[0]}). {outcome}" if masks else outcome + caveat,
+        outcome=f"Not certain: {outcome}" if is_masked else outcome + caveat,
         errors=errors,
         other_errors=[f"Fails in {each}" for each in errors[1:]],
         warnings=[*tallied(fights), *teller.warnings()],
@@ -94,12 +97,14 @@ def _outcome(teller: Teller, errors: list[str], fights: list[str], *, has_waitin
         sentences.append(f"Fails in {errors[0]}")
     sentences += fights[:1]
     if ran and ((doings := _doings(teller, {run.order for run in runs})) or not any(sentences)):
-        sentences.append(f"{some(ran, 3)} would run: {doings or 'no state changes'}")
+        sentences.append(f"{doings or 'No state changes'}: {some(ran, 3)} would run")
     if stopped:
         first, more = stopped[0], len({run.item for run in stopped}) - 1
         also = f", and so would {counted(more, 'other')}" if more else ""
         sentences.append(f"{first.item} would be stopped{_why_stopped(teller, first)}{also}")
     if not runs and not any(sentences):
+        own = {run.order for run in teller.journal.runs if run.item == STEPS}
+        sentences.append(_doings(teller, own, follows=not others))
         sentences.append("No automation or script would run" + " for these steps" * bool(others))
     if anyway := [
         r.item for r in others if has_steps and not r.is_of_steps and r.result == "finished"
@@ -110,24 +115,42 @@ def _outcome(teller: Teller, errors: list[str], fights: list[str], *, has_waitin
     return " ".join(each if each[-1] in ".?" else f"{each}." for each in sentences if each)
 
 
-def _doings(teller: Teller, runs: set[int]) -> str:
-    """Sum up what some runs did."""
+def _doings(teller: Teller, runs: set[int], *, follows: bool = False) -> str:
+    """Sum up what some runs did and, if it `follows`, what is computed from that."""
     theirs = {
         call.order: call
         for call in teller.journal.calls
-        if not call.has_failed and call.run in runs
+        if not call.has_failed and call.run in runs and call.action not in (SET_ACTION, FIRE_ACTION)
     }
     states: dict[str, list[str]] = defaultdict(list)
     for change in teller.journal.changes:
-        if change.call in theirs and not change.entity_id.startswith(_STAMPED):
+        is_theirs = change.call in theirs or (follows and change.call is None)
+        if is_theirs and not change.entity_id.startswith((*_STAMPED, SUN)):
             states[change.entity_id].append(_state_text(change.new))
-    moved = [
-        f"{entity_id} {' then '.join(new)}" if len(new) <= 2 else f"{entity_id} {len(new)} changes"
-        for entity_id, new in states.items()
-    ]
-    sent = (call for call in theirs.values() if not call.targets or call.action[:7] == "notify.")
-    called = dict.fromkeys(c.action for c in sent if not c.skipped and c.action[:7] != "script.")
-    return some([*moved, *(f"{action} called" for action in called)], 4)
+    sent: dict[str, str] = {}
+    for call in theirs.values():
+        is_message = not call.targets or call.action.startswith("notify.")
+        if is_message and not call.skipped and not call.action.startswith("script."):
+            text = clip(Echo(str(call.data.get("message", ""))), _LONGEST_MESSAGE)
+            sent.setdefault(
+                call.action, f'{call.action} "{text}"' if text else f"{call.action} called"
+            )
+    return some([*_moves(states), *sent.values()], _MOST_DOINGS)
+
+
+def _moves(states: Mapping[str, list[str]]) -> Iterator[str]:
+    """Of many entities, count those of one domain that go the same way."""
+    alike: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for entity_id, new in states.items():
+        way = " then ".join(new) if len(new) <= 2 else f"{len(new)} changes"
+        kind = entity_id.partition(".")[0] if len(states) > _MOST_NAMED else entity_id
+        alike[kind, way].append(entity_id)
+    for (kind, way), entity_ids in alike.items():
+        yield (
+            f"{len(entity_ids)} {kind} entities {way}"
+            if entity_ids[1:]
+            else f"{entity_ids[0]} {way}"
+        )
 
 
 def _why_stopped(teller: Teller, run: Run) -> str:

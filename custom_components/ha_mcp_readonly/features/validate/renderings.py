@@ -24,6 +24,7 @@ from .then import Then, async_render_at
 _READS_SHOWN = 12
 _LONGEST_STATE = 40
 _RESULT_CHARACTERS = 9_000
+_DEVICE_DETAILS = ("configuration_url", "connections", "identifiers", "serial_number")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -88,7 +89,7 @@ async def _async_rendering(
         reads=reads,
         notes=[
             *(past.notes(source, outcome) if past else ()),
-            *await _async_notes(home, source, [one.entity_id for one in inputs[:_READS_SHOWN]]),
+            *await _async_notes(home, source, outcome),
         ],
     )
 
@@ -140,17 +141,31 @@ async def _async_read(home: Home, one: Input) -> str:
     return f"{entity_id} ({one.state})"
 
 
-async def _async_notes(home: Home, source: str, entity_ids: Sequence[str]) -> list[str]:
+async def _async_notes(home: Home, source: str, outcome: Outcome) -> list[str]:
     """Own up where the result may differ from Home Assistant's."""
     if not is_template_string(source):
         return ["This is plain text: put an expression between {{ and }}."]
     notes = []
+    named = {*outcome.entities}
+
+    def is_read(part: str, entity_id: str) -> bool:
+        if part == "state":
+            return entity_id in named or bool(re.search(r"state\b", source))
+        return part in source or bool(re.search(r"attributes(?![.\[\w])", source))
+
     masked = [
         f"{part} of {entity_id}"
-        for entity_id in entity_ids
+        async for entity_id in paced(
+            dict.fromkeys((*outcome.entities[:_READS_SHOWN], *outcome.masked))
+        )
         for part in redacted_parts(home, entity_id)
-        if part == "state" or part in source or re.search(r"attributes(?![.\[\w])", source)
+        if is_read(part, entity_id)
     ]
+    masked += (
+        f"{name} of devices"
+        for name in _DEVICE_DETAILS
+        if name in source and "device_attr" in source
+    )
     if masked:
         notes.append(f"Masked or rounded here, so the real result may differ: {some(masked)}.")
     if not home.redact.share_location and re.search(r"\b(?:distance|closest)\b", source):

@@ -1,5 +1,6 @@
 """Renders templates as they would have come out at a past moment."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -25,6 +26,10 @@ from ...sandbox.render import Moment, async_render
 # What a template reads can depend on what it has read, so it is rendered until that settles.
 _MOST_PASSES = 8
 _MOST_ENTITIES = 5_000
+_OF_REGISTRIES = re.compile(
+    r"(?<![\w.])(?:(?:area|floor|label)s|(?:is_)?(?:area|device|floor|integration|label)"
+    r"_(?:areas|attr|devices|entities|id|name))\b"
+)
 
 
 @dataclass(slots=True)
@@ -59,6 +64,8 @@ class Then:
             for name in sorted(each.unrecorded & facts_of(source).attributes)
             if len(each) and not each.is_live(each.index_at(self.at))
         )
+        if _OF_REGISTRIES.search(source):
+            yield "Areas, floors, devices and labels are as they are now: none of that is recorded."
         if gaps:
             yield Coverage(tuple(gaps)).verdict("The real result may have differed.")
 

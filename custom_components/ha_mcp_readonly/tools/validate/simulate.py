@@ -27,7 +27,6 @@ from ..tool import tool
 
 _AFTER_STEPS = timedelta(hours=1)
 _LONGEST = timedelta(days=31)
-_WAITS = (cv.SCRIPT_ACTION_DELAY, cv.SCRIPT_ACTION_WAIT_FOR_TRIGGER, cv.SCRIPT_ACTION_WAIT_TEMPLATE)
 
 
 @tool(
@@ -82,8 +81,7 @@ async def simulate(
     cast.is_past = start < now
     for entity_id in readings:
         cast.give(entity_id)
-    # What the clock starts has nothing to do with steps that take no time.
-    if duration or not steps or any(step.type in _WAITS for step in walked):
+    if duration or not steps:
         await cast.async_grow(heard=[CLOCK])
     plan = Plan(
         start=start,
