@@ -5,6 +5,7 @@ import re
 import pytest
 import yaml
 from homeassistant.components.energy.data import async_get_manager
+from pytest_homeassistant_custom_component.common import MockConfigEntry
 
 from custom_components.ha_mcp_readonly.features.recording.settings import async_judge_recorder
 from tests.past import ago, record
@@ -98,3 +99,27 @@ async def test_a_block_is_judged_by_what_it_takes_away(hass, needed, open_home):
     assert await judged("auto_purge: false") == [("warning", "auto_purge")]
     assert await judged("exclude: {entitys: []}") == [("critical", "exclude", "entitys")]
     assert await judged("purge_keep_days: 0") == [("critical", "purge_keep_days")]
+
+
+async def test_sql_sensors_and_custom_graphs_need_their_history(hass, open_home):
+    def query(test):
+        return f"SELECT count(*) FROM states_meta WHERE entity_id {test}"
+
+    names = {f"sensor.{name}" for name in ("exact", "tank_1", "drawn", "shown")}
+    for entity_id in names:
+        hass.states.async_set(entity_id, "1")
+    MockConfigEntry(domain="sql", options={"query": query("LIKE 'sensor.tank%'")}).add_to_hass(hass)
+    cards = [
+        {"type": "custom:plotly-graph", "entities": [{"entity": "sensor.drawn"}]},
+        {"type": "custom:button-card", "entity": "sensor.shown"},
+    ]
+    main = {
+        "sql": [{"name": "Rows", "query": query("= 'sensor.exact'"), "column": "n"}],
+        "lovelace": {"dashboards": {"a-b": {"mode": "yaml", "title": "A", "filename": "ui.yaml"}}},
+    }
+    ui = {"views": [{"cards": cards}]}
+    await load(hass, {"configuration.yaml": yaml.dump(main), "ui.yaml": yaml.dump(ui)})
+
+    problems = await async_judge_recorder(await open_home(), {"exclude": {"domains": ["sensor"]}})
+    needed = {each for one in problems if one.severity != "info" for each in one.entity_ids}
+    assert needed == names - {"sensor.shown"}

@@ -1,6 +1,8 @@
 """The entities whose recorded states something else is worked out from."""
 
-from collections.abc import Iterator, Mapping
+import fnmatch
+import re
+from collections.abc import AsyncIterator, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
@@ -10,7 +12,7 @@ from homeassistant.helpers import config_validation as cv
 
 from ...automation.steps import entity_ids_in
 from ...base.pacing import paced
-from ...base.tree import as_mapping, revealed
+from ...base.tree import as_mapping, leaves, revealed
 from ...config.definition import Definition, DefinitionKind
 from ...config.lookup import is_visible
 from ...home.entity_view import entity_views
@@ -19,16 +21,11 @@ from ..references.model import Kind
 
 _READ_HISTORY = frozenset({"history_stats", "statistics", "filter"})
 _SPAN_KEYS = ("duration", "max_age")
-_HISTORY_CARDS = frozenset(
-    {
-        "history-graph",
-        "logbook",
-        "sensor",
-        "map",
-        "custom:mini-graph-card",
-        "custom:apexcharts-card",
-    }
+# Custom cards that draw the past say so in their names.
+_HISTORY_CARD = re.compile(
+    r"history-graph|logbook|sensor|map|custom:.*(?:graph|chart|plot|history|logbook|timeline).*"
 )
+_ID_IN_SQL = re.compile(r"""(?<=['"])[a-z_%]+\.[\w%]+(?=['"])""")
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +78,26 @@ async def async_needs(index: ReferenceIndex) -> Needs:
                 known = index.registries.entity_id(source)
                 if known and home.can_see(known):
                     needs.helpers.append(Need(known, user, _span(settings)))
+    needs.helpers.extend([need async for need in _async_of_sql(index)])
     return needs
+
+
+async def _async_of_sql(index: ReferenceIndex) -> AsyncIterator[Need]:
+    async for pattern in paced(dict.fromkeys(_queried(index))):
+        # In SQL, `%` stands for any text.
+        ids = index.registries.entity_ids() if "%" in pattern else [pattern]
+        for entity_id in filter(index.home.can_see, fnmatch.filter(ids, pattern.replace("%", "*"))):
+            yield Need(entity_id, "an SQL sensor")
+
+
+def _queried(index: ReferenceIndex) -> Iterator[str]:
+    """Yield the entity ids, and the patterns of ids, in the queries of SQL sensors."""
+    entries = index.home.hass.config_entries.async_entries("sql", include_disabled=False)
+    blocks = index.configuration.of_kind(DefinitionKind.INTEGRATION)
+    settings = [*(one.options for one in entries), *(b.config for b in blocks if b.domain == "sql")]
+    for path, value in leaves(settings):
+        if path[-1:] == ("query",):
+            yield from _ID_IN_SQL.findall(str(revealed(value)))
 
 
 def _reads_history(definition: Definition) -> bool:
@@ -90,14 +106,14 @@ def _reads_history(definition: Definition) -> bool:
 
 
 def _read(index: ReferenceIndex, definition: Definition) -> Iterator[tuple[str, tuple[Any, ...]]]:
-    for reference in index.references(definition):
+    for reference in index.each_reference(definition):
         if reference.kind is Kind.ENTITY and reference.target and not reference.secret:
             yield reference.target, reference.path
 
 
 def _is_in_history_card(node: Any, path: tuple[Any, ...]) -> bool:
     for step in path:
-        if str(as_mapping(node).get("type")) in _HISTORY_CARDS:
+        if _HISTORY_CARD.fullmatch(str(as_mapping(node).get("type"))):
             return True
         node = node[step] if isinstance(node, list) else as_mapping(node).get(step)
     return False
