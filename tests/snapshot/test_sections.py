@@ -12,6 +12,7 @@ from custom_components.ha_mcp_readonly.ha.capability import CAPABILITIES, FAILUR
 from custom_components.ha_mcp_readonly.snapshot import sections
 from custom_components.ha_mcp_readonly.snapshot.request import SECTION_KEYS
 from custom_components.ha_mcp_readonly.snapshot.sections import inventory
+from tests.tools.config.homes import load
 
 # What differs between runs or machines, and the parts that only list Home Assistant's own.
 VARYING = (
@@ -137,3 +138,13 @@ async def test_hostile_names_stay_text(build, markdown):
     assert keys(text) == ["executive_summary", "source_provenance", "topology"]
     assert r"light.a | a \| \`b\`\n## c \<script> | on" in text
     assert "<script>" not in MarkdownIt("commonmark").render(text)
+
+
+async def test_only_the_full_profile_has_a_definitions_free_values(hass, markdown):
+    script = "script: {greet: {sequence: {action: script.door, data: {word: sesamestreet}}}}"
+    await load(hass, script, also=("system_log", "zone"))
+    for profile in ("brief", "agent"):
+        text = await markdown(profile=profile)
+        assert "script.door" in text
+        assert "sesamestreet" not in text
+    assert "sesamestreet" in await markdown(profile="full", sections="automation_logic")

@@ -135,7 +135,7 @@ def _definitions(kind: DefinitionKind) -> Part:
 
 async def _async_defined(home: Home, request: Request, definition: Definition) -> Line:
     status = status_of(home, definition.entity_id if request.is_live else None)
-    config = as_mapping(shown_config(home, definition, expand=True))
+    config = as_mapping(home.redact.overview(shown_config(home, definition, expand=True)))
     name = clip(shown_name(home, definition), _NAME)
     remark = ""
     if error := shown_error(home, definition):

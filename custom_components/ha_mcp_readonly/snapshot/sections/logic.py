@@ -36,6 +36,8 @@ class _Defined:
 def _defined(home: Home, request: Request, definition: Definition) -> _Defined:
     status = status_of(home, definition.entity_id if request.is_live else None)
     config = shown_config(home, definition)
+    if request.profile != "full" and not isinstance(config, str):
+        config = home.redact.overview(config)
     if isinstance(config, dict):
         config = {key: value for key, value in config.items() if key not in _IN_THE_ROW}
     if isinstance(config, str):
