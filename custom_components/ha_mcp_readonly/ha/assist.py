@@ -9,6 +9,7 @@ import asyncio
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, NamedTuple
 
 import gazetteer_matcher  # type: ignore[import-untyped]
@@ -171,10 +172,16 @@ def loosely(sentence: str, words: Vocabulary) -> list[Command]:
             if one.names
         },
     }
-    read = gazetteer_matcher.GazetteerMatcher(home=home).interpret(sentence)
+    read = gazetteer_matcher.GazetteerMatcher(home=home, **_data_files()).interpret(sentence)
     if not read.accepted or any(frame.response_key is None for frame in read.frames):
         return []
     return [Command(frame.intent, frame.slots) for frame in read.frames]
+
+
+@cache
+def _data_files() -> dict[str, Any]:
+    config = gazetteer_matcher.GazetteerMatcher().config
+    return {name: getattr(config, name) for name in ("vocabulary", "intents", "responses")}
 
 
 def fits(sentence: str, templates: Collection[str], language: str) -> bool:

@@ -56,6 +56,7 @@ class Cast:
         """Then an automation that is off now may have been on."""
         self._has_sun = False
         self._changed: set[str] = set()
+        self._users: dict[str, tuple[str, ...]] = {}
         self._heard: set[str] = set()
         self._news: set[str] = set()
         self._waiting: deque[Definition] = deque(self.drafts.values())
@@ -84,11 +85,9 @@ class Cast:
         facts = _facts_in(self.members[item].item.config)
         return {name for each in facts for name in each.domains}
 
-    def named_by(self, item: str) -> set[str]:
-        """Name the entities that a definition names, be it a member or not."""
-        definition = self._definition(item)
-        references = self._references(definition, item in self.drafts) if definition else ()
-        return {*filter(None, map(self._entity_of, references))}
+    def users_of(self, entity_ids: Iterable[str]) -> set[str]:
+        """Name the definitions that use any of these changed entities, members or not."""
+        return {item for entity_id in entity_ids for item in self._users.get(entity_id, ())}
 
     async def async_hearing(self, news: set[str]) -> list[Definition]:
         """Return the home's definitions that these events or kinds of trigger can start."""
@@ -216,7 +215,9 @@ class Cast:
             self._waiting.append(own)
         if not self.follows_changes or self._home.scope.hides(entity_id):
             return
-        for use in filter(self._listens, self._index.entity_uses(entity_id)):
+        uses = self._index.entity_uses(entity_id)
+        self._users[entity_id] = tuple(use.definition.item for use in uses)
+        for use in filter(self._listens, uses):
             self._waiting.append(definition := use.definition)
             if definition.kind in _DERIVED and not (definition.error or definition.disabled):
                 self._pass_on(definition, entity_id)

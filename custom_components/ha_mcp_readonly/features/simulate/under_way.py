@@ -30,11 +30,10 @@ async def async_under_way(
     home: Home, cast: Cast, journal: Journal, start: datetime, state_of: _StateOf
 ) -> list[str]:
     """Name the runs and the `for` timers that bear on a scenario and are left out of it."""
-    touched = {*journal.touched, *(run.item for run in journal.runs)}
+    near = {*journal.touched, *(run.item for run in journal.runs), *cast.users_of(journal.touched)}
 
     def matters(item: str) -> bool:
-        is_near = item in touched or not touched.isdisjoint(cast.named_by(item))
-        return home.can_see(item) and (is_near or STEPS not in cast.drafts)
+        return (item in near or STEPS not in cast.drafts) and home.can_see(item)
 
     doubts = []
     if cast.is_past:

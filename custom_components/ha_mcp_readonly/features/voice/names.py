@@ -4,6 +4,7 @@ import asyncio
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import combinations
+from string import ascii_letters, digits
 from typing import Self
 
 from homeassistant.helpers import area_registry as ar
@@ -91,8 +92,12 @@ class Names:
     async def async_spoken_in(self, sentence: str) -> Vocabulary:
         """Return all that a template could match. Words such as "please" may interrupt a name."""
         said = squash(sentence)
+        # Most names are ruled out quicker by a letter that was not said.
+        unsaid = frozenset(ascii_letters + digits) - {*said, *said.upper()}
 
         def is_spoken(name: str) -> bool:
+            if not unsaid.isdisjoint(name):
+                return False
             rest = iter(said)
             return all(letter in rest for letter in squash(name))
 
