@@ -1,5 +1,6 @@
 """A small home with one of everything, and a way to take its snapshot."""
 
+import homeassistant.components.camera  # noqa: F401 - on first import it may log a missing library
 import pytest
 from homeassistant.const import EntityCategory
 
