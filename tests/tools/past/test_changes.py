@@ -32,6 +32,8 @@ async def test_down_recovered_and_flaky_are_told_apart(recorder_mock, hass, ask)
 
     answer = await ask.json("get_changes")
 
+    assert answer["verdict"].startswith("Went down: light.down. ")
+    assert "Dropped out: light.flaky." in answer["verdict"]
     assert column(answer, "went_down") == ["light.down"]
     assert column(answer, "recovered") == ["light.back"]
     back = dt_util.parse_datetime(column(answer, "recovered", "at")[0])

@@ -87,6 +87,8 @@ async def test_each_question_takes_one_short_call(home, ask):
     standby = today[today.index("standby_watts: 230") + 1]
     assert re.search(r"150 to 230 W .*2025-11-06.*Fridge went \+80 W", standby)
     assert "distorted" not in today[0]
+    assert today[0].startswith("In 14h 20m from 2025-11-19 00:00: ")
+    assert today[0].endswith("Most: Fridge, 1.68 kWh. Standby: 230 W.")
 
     # How much of the solar power did we use ourselves yesterday?
     assert "solar_self_consumption_percent: 73" in await lines("get_energy", start="yesterday")

@@ -55,6 +55,14 @@ QUESTIONS = {
         {"device_class": "temperature", **DAY},
         ["sensor.attic had a mean of 22.5 °C (20 to 30)", "sensor.cellar had a mean of 12 °C"],
     ),
+    "When was the boiler last on?": (
+        {"entity_id": "switch.boiler", **DAY},
+        ["Last on from 2025-07-01 18:00:00", "to 2025-07-01 19:30:00"],
+    ),
+    "When was Anna out?": (
+        {"entity_id": "person.anna", **DAY},
+        ["Away once, for 8h; last from 2025-07-01 09:00:00", "to 2025-07-01 17:00:00"],
+    ),
     "What did the dryer use?": ({"entity_id": "sensor.dryer", **DAY}, ["3 kWh"]),
     "What draws power at night?": (
         {"device_class": "power", "when": {"condition": "time", "before": "06:00"}, **DAY},

@@ -15,7 +15,7 @@ from homeassistant.setup import async_setup_component
 from custom_components.ha_mcp_readonly.features.chart import drawing
 from custom_components.ha_mcp_readonly.home.history import statistics
 from tests.meters import hours_between, set_up_dashboard, store_means, store_meter
-from tests.past import at, import_hours, meter
+from tests.past import at, import_hours, meter, record
 
 JULY_2 = {"start": "2025-07-02", "end": "2025-07-02"}
 
@@ -37,6 +37,39 @@ async def add_five_minutes(hass, statistic_id, start, sums):
                 session.add(StatisticsShortTerm(metadata_id=key, start_ts=time, sum=total))
 
     await get_instance(hass).async_add_executor_job(add)
+
+
+async def test_a_gap_points_to_the_states_only_if_they_fill_it(recorder_mock, hass, ask):
+    hours = hours_between("2025-07-02T12:00", "2025-07-03T00:00")
+    for name, morning in (("sensor.classed_late", "19"), ("sensor.dead", "unavailable")):
+        await record(hass, name, [("2025-07-01", morning), ("2025-07-02T11:58", "20")])
+        await store_means(hass, name, hours, lambda _: 20)
+
+    both = await ask.json("get_statistics", entity_id="sensor.classed_late, sensor.dead", **JULY_2)
+
+    [note] = both["notes"]
+    assert note.startswith("get_history has readings of sensor.classed_late from")
+
+
+async def test_what_a_battery_resells_is_not_taken_for_solar(recorder_mock, hass, ask):
+    hours = hours_between("2025-07-01T23:00", "2025-07-04T00:00")
+    flows = {"in": {2: 5}, "charge": {2: 5}, "out": {12: 1, 19: 5}, "discharge": {19: 5}}
+    for name, kwh in (flows | {"solar": {12: 10}}).items():
+        await store_meter(
+            hass,
+            f"m:{name}",
+            hours,
+            lambda h, k=kwh: k.get(h.hour, 0) * (h.day == 2 or h.hour == 12),
+        )
+    await set_up_dashboard(hass, "m:in", export="m:out", solar="m:solar")
+    manager = await async_get_manager(hass)
+    battery = {"type": "battery", "stat_energy_from": "m:discharge", "stat_energy_to": "m:charge"}
+    await manager.async_update({"energy_sources": [*manager.data["energy_sources"], battery]})
+
+    trading = await ask.json("get_energy", **JULY_2)
+    idle = await ask.json("get_energy", start="2025-07-03", end="2025-07-03")
+
+    assert [day.get("solar_self_consumption_percent") for day in (trading, idle)] == [None, 90]
 
 
 async def test_a_meter_gives_use_per_day_and_not_its_running_sum(recorder_mock, hass, ask):

@@ -14,6 +14,9 @@ from .logic import BoundStep
 from .past import Past, UndecidedError, is_masked, require_attribute
 from .values import Truth, limits_at, when_missing, within
 
+# One call of C code over a whole column would keep the event loop from the interpreter.
+_CHUNK = 20_000
+
 type Judge = Callable[[int], int]
 """Gives an update a mark, which must follow from its state and its attributes alone."""
 
@@ -23,14 +26,34 @@ def marks_of(history: History, stretches: Iterable[tuple[range, Judge]]) -> byte
     marks, known = bytearray(), bytearray(len(history.values))
     known_for = array("q", [-1]) * len(known)
     for number, (rows, judge) in enumerate(stretches):
-        part, base = slice(rows.start, rows.stop), number * len(history.attribute_sets)
-        for index, code, attributes in zip(
-            rows, history.codes[part], history.attribute_codes[part], strict=True
-        ):
-            if known_for[code] != base + attributes:
-                known_for[code], known[code] = base + attributes, judge(index)
-            marks.append(known[code])
+        base = number * len(history.attribute_sets)
+        for part in _chunks(rows):
+            codes = history.codes[part.start : part.stop]
+            sets = history.attribute_codes[part.start : part.stop]
+            if sets == sets[:1] * len(sets):
+                for code, index in first_rows(history, part).items():
+                    if known_for[code] != base + sets[0]:
+                        known_for[code], known[code] = base + sets[0], judge(index)
+                marks.extend(map(known.__getitem__, codes))
+                continue
+            for index, code, attributes in zip(part, codes, sets, strict=True):
+                if known_for[code] != base + attributes:
+                    known_for[code], known[code] = base + attributes, judge(index)
+                marks.append(known[code])
     return marks
+
+
+def first_rows(history: History, rows: range) -> dict[int, int]:
+    """Return the first of some updates that has each state, by its code."""
+    firsts: dict[int, int] = {}
+    for part in reversed(_chunks(rows)):
+        codes = history.codes[part.start : part.stop]
+        firsts.update(zip(reversed(codes), reversed(part), strict=True))
+    return firsts
+
+
+def _chunks(rows: range) -> list[range]:
+    return [rows[at : at + _CHUNK] for at in range(0, len(rows), _CHUNK)]
 
 
 def from_start(history: History, span: Span) -> range:

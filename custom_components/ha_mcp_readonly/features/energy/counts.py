@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import cache, cached_property, partial
+from operator import attrgetter
 
 from homeassistant.helpers import sun
 
@@ -35,6 +36,8 @@ SIGNS = {
     Role.BATTERY_IN: -1,
 }
 _LONGEST_NIGHT = timedelta(hours=20)
+# Meters that report at different moments differ by less than this in an hour.
+_RESOLD_KWH = 0.5
 
 type Amounts = dict[float, float]
 """Amounts by the POSIX time at which their hour, day or period starts."""
@@ -109,6 +112,20 @@ class Counts:
     def devices(self) -> list[Meter]:
         """The electric devices that are not part of another."""
         return [m for m in self.meters(Role.DEVICE) if self.unit(m) == KWH and not m.part_of]
+
+    @cached_property
+    def resells(self) -> bool:
+        """Whether a battery both charged from the grid and fed it, so that export is not solar."""
+
+        def exceeds_solar(role: Role) -> bool:
+            signs = {
+                m.statistic_id: -1 if m.role is Role.SOLAR else 1
+                for m in self.meters(role, Role.SOLAR)
+            }
+            nets = (self.net_by(signs, attrgetter(name)) for name in ("hours", "days"))
+            return any(value > _RESOLD_KWH for net in nets for value in net.values())
+
+        return exceeds_solar(Role.BATTERY_IN) and exceeds_solar(Role.GRID_EXPORT)
 
     def net(self, signs: Mapping[str, int]) -> float | None:
         """Add totals up with their signs."""

@@ -193,7 +193,7 @@ def _report(
         currency=None if cost is None else counts.setup.currency,
         earlier_net_cost=_cost(earlier) if earlier else None,
         solar_self_consumption_percent=_percent_kept(solar, counts.of_role(Role.GRID_EXPORT))
-        if has_own
+        if has_own and not counts.resells
         else None,
         self_sufficiency_percent=_percent_kept(used, bought) if has_own else None,
         standby_watts=standby_watts,

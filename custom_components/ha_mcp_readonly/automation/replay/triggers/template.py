@@ -17,7 +17,7 @@ from ....home.history.uptime import Span
 from ...jinja.thresholds import thresholds_of
 from ...lints.values import as_number
 from .. import limits
-from ..columns import from_start, marks_of
+from ..columns import first_rows, from_start, marks_of
 from ..logic import BoundStep
 from ..past import Change, Past, Rendering
 from ..values import Truth, value_of
@@ -64,7 +64,9 @@ def _on_one_entity(
     if not (is_busy and (bounds := thresholds_of(source, history.entity_id))):
         return one_by_one(span)
     sides = [_side(bounds, value) for value in history.values]
-    firsts = {sides[history.codes[index]]: index for index in reversed(rows)}
+    firsts: dict[str | int, int] = {}
+    for code, index in first_rows(history, rows).items():
+        firsts[sides[code]] = min(index, firsts.get(sides[code], index))
     question = variables.question(past, source, span.start)
     asked = [replace(question, at=max(history.time(at), span.start)) for at in firsts.values()]
     found = past.render_all(asked)
