@@ -165,7 +165,7 @@ def in_two_threads[P, T](
         with lock:
             if not (taken := list(islice(waiting, 1))):
                 return False
-            begun.append(result := Future())
+            begun.append(result := Future[T]())
         try:
             result.set_result(read(own, *taken))
         except Exception as err:  # noqa: BLE001 - raised where the result is asked for.

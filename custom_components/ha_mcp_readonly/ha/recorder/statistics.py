@@ -269,9 +269,9 @@ def _samples(
     statistic: Statistic, stored: list[_Row], since: float, previous: float
 ) -> list[Sample]:
     samples, convert = [], statistic.convert
-    for start, end, weight, mean, low, high, reading, total in (
-        stored if convert is _unchanged else ((*r[:3], *map(convert, r[3:])) for r in stored)
-    ):
+    if convert is not _unchanged:
+        stored = [(*row[:3], *map(convert, row[3:])) for row in stored]
+    for start, end, weight, mean, low, high, reading, total in stored:
         change = None if total is None else total - previous
         samples.append(Sample(start, end, mean, low, high, reading, change, weight, since or start))
         if total is not None:
