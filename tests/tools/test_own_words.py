@@ -74,3 +74,14 @@ async def test_the_first_line_has_the_figure_or_the_cause(home, ask):
     ):
         first_line = (await ask(tool, **arguments)).partition("\n")[0]
         assert all(fact in first_line for fact in facts), first_line
+
+
+async def test_articles_are_those_of_the_homes_language(hass, build, ask):
+    build.entity("cover.a", "Volet salon", area_id=build.area("Cuisine"))
+    build.entity("binary_sensor.b", "Porte d'entrée")
+    assert "No entity" in await ask.error("get_entity_state", entity_id=["le volet du salon"])
+
+    hass.config.language = "fr"
+    found = await ask.json("get_entity_state", entity_id=["le volet du salon", "la porte d'entrée"])
+    assert [each["entity_id"] for each in found["entities"]] == ["cover.a", "binary_sensor.b"]
+    assert "cover.a" in await ask("search_entities", area="la cuisine")

@@ -9,7 +9,7 @@ from homeassistant.helpers import floor_registry as fr
 from ..base.wording import some
 from ..privacy.view import Home
 from .matching import best_matches, not_found
-from .spelling import fold, squash, suggest
+from .spelling import fold, squash, suggest, without_articles
 
 NO_AREA = "No area"
 
@@ -68,7 +68,8 @@ def resolve_area(home: Home, text: str) -> AreaMatch:
         *registry.async_list_areas(),
         *fr.async_get(home.hass).async_list_floors(),
     ]
-    if not (matches := best_matches(text, places, _names)):
+    bare = without_articles(text, home.hass.config.language)
+    if not (matches := best_matches(text, places, _names) or best_matches(bare, places, _names)):
         near = suggest(text, (place.name for place in places))
         raise not_found("area or floor", text, near, "list_items(kind=areas) lists them.")
     # An area goes before a floor that the same words fit.

@@ -9,7 +9,7 @@ from ..ha.exposure import is_exposed
 from ..privacy.view import Home
 from .areas import area_words
 from .entity_index import EntityIndex, EntityInfo
-from .spelling import fold, is_slip, telling_words
+from .spelling import fold, is_slip, telling_words, without_articles
 
 # What people call the things of a domain. They count only where no name has the word itself.
 _DOMAIN_CALLED = {
@@ -58,7 +58,9 @@ async def async_search(
         )
     areas = area_words(home)
     found: Collection[EntityInfo]
-    for meant in dict.fromkeys([tuple(words), tuple(_DOMAIN_CALLED.get(w, w) for w in words)]):
+    bare = telling_words(without_articles(query, home.hass.config.language))[:_MOST_WORDS]
+    readings = (words, bare or words, [_DOMAIN_CALLED.get(word, word) for word in words])
+    for meant in dict.fromkeys(map(tuple, readings)):
         found = entities
         for word in sorted(meant, key=len, reverse=True):
             found = _with_word(found, _forms(word), areas)

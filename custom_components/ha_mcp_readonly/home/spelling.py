@@ -14,6 +14,18 @@ _ALIKE = 0.72
 _ALIKE_WITH_WORDS_LOST = 0.82
 _SAME_WORD = 0.6
 _FILLERS = frozenset({"the", "a", "an", "in", "of", "my", "our", "all", "for", "and"})
+# Some of these are names in another language, as `Den` is, so only the home's own count.
+_ARTICLES = {
+    language: re.compile(rf"(?i)\b(?:(?:{words.replace(' ', '|')})\s+|[ld]['’])")
+    for language, words in {
+        "de": "der die das den dem des im in vom von mein meine",
+        "es": "el la los las de del en mi",
+        "fr": "le la les du de des dans mon ma mes",
+        "it": "il lo la i gli le di del della in",
+        "nl": "de het van in mijn",
+        "pt": "o a os as de do da no na",
+    }.items()
+}
 _POSSESSIVE = re.compile(r"['’]s\b")
 
 # Letters that Unicode does not split into a base and a mark.
@@ -52,6 +64,12 @@ def telling_words(text: str) -> list[str]:
     """Fold text into its words, less articles and the like unless they are all there is."""
     said = fold(_POSSESSIVE.sub("", text)).split()
     return [word for word in said if word not in _FILLERS] or said
+
+
+def without_articles(text: str, language: str) -> str:
+    """Drop the small words with which people lead up to a name in the home's language."""
+    articles = _ARTICLES.get(language.partition("-")[0])
+    return articles.sub("", text) if articles else text
 
 
 def suggest(text: str, names: Iterable[str]) -> list[str]:

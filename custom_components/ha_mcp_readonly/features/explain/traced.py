@@ -87,18 +87,19 @@ def _with_repeats(trace: Trace, runs: Sequence[Run], explanation: Explanation) -
     alike = [run, *(each for each in earlier if each.trigger == run.trigger)]
     is_bare_limit = fired.get("platform") == "numeric_state" and not fired.get("for")
     # Triggers for the start and the end of something have one description, and fire by turns.
-    limits = sum(
-        step.type == "numeric_state" and fired.get("entity_id") in step.entity_ids
+    namesakes = sum(
+        step.type == fired.get("platform") and fired.get("entity_id") in step.entity_ids
         for step in top_steps(trace.config, Section.TRIGGER)
     )
-    if is_bare_limit and len(alike) >= _HOVERING_RUNS * max(limits, 1):
+    if is_bare_limit and len(alike) >= _HOVERING_RUNS * max(namesakes, 1):
         how = (
             f"that makes {len(alike)} runs in {length(run.started - alike[-1].started)}, as"
             f" {fired.get('entity_id')} keeps crossing the limit and the trigger has no `for`"
         )
         remedy = "Add `for` to the trigger, or use a threshold helper with hysteresis."
     elif run.started - earlier[0].started < SAME_RUN:
-        other = "the same trigger" if earlier[0].trigger == run.trigger else earlier[0].trigger
+        is_same = earlier[0].trigger == run.trigger and namesakes <= 1
+        other = "the same trigger" if is_same else earlier[0].trigger
         how = f"it had just run, set off by {other}"
         remedy = "If once is enough, end it with a short delay in mode single."
     else:
