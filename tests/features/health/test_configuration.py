@@ -355,6 +355,16 @@ async def test_unused_lists_what_nothing_names(hass, home_with, examine, hass_ws
     }
 
 
+async def test_an_alert_works_without_being_named(hass, examine):
+    hass.states.async_set("binary_sensor.door", "off")
+    alert = "alert: {door: {name: Door, entity_id: binary_sensor.door, repeat: 5}}"
+    await load(hass, f"{alert}\ninput_boolean: {{spare: }}", also=["alert"])
+    assert hass.states.get("alert.door")
+    found = " ".join(await examine("unused", "unused_entities", info=True))
+    assert "input_boolean.spare" in found
+    assert "alert.door" not in found
+
+
 async def test_an_entity_that_an_area_target_reaches_is_used(build, gadget, home_with, examine):
     gadget("Lamp", {"light.lamp": "on", "sensor.lamp": "3"}, area_id=build.area("Den"))
     await home_with(automation("a", actions=[ON, {**ON, "target": {"area_id": "den"}}]))

@@ -57,13 +57,13 @@ class PartIndex:
         self.targeting: set[tuple[Role, str]] = set()
         """The actions, triggers and conditions that target a device, area, floor or label."""
         self.exports: dict[str | None, frozenset[str] | None] = {}
-        self._rows: dict[Definition, tuple[_Row, ...]] = {}
+        self.rows: dict[Definition, tuple[_Row, ...]] = {}
         filed: defaultdict[tuple[str, str], list[tuple[int, _Row]]] = defaultdict(list)
         for number, definition in enumerate(part.definitions):
-            if (rows := old._rows.get(definition) if old else None) is None:
+            if (rows := old.rows.get(definition) if old else None) is None:
                 blueprint = configuration.get(f"blueprint:{definition.kind}/{definition.blueprint}")
                 rows = tuple(map(_packed, references_of(definition, blueprint)))
-            self._rows[definition] = rows
+            self.rows[definition] = rows
             for row in rows:
                 if (reference := _unpacked(row)).certainty is Certainty.DYNAMIC:
                     self.unchecked.append(Use(definition, reference))
@@ -85,7 +85,7 @@ class PartIndex:
 
     def references(self, definition: Definition) -> Iterator[Reference]:
         """Yield what a definition refers to, if it is of this part."""
-        return map(_unpacked, self._rows.get(definition, ()))
+        return map(_unpacked, self.rows.get(definition, ()))
 
     def things(self) -> Iterator[tuple[Kind, str]]:
         """Yield each thing that is named by its id."""

@@ -17,6 +17,7 @@ from ..lint_results import Loaded, async_reviewed
 
 CAUTION = "Unused means that no configuration names it. People, apps and other programs may use it."
 _ANY_TAG = "*"
+_SELF_ACTING = frozenset({"alert", "flux", "generic_hygrostat", "generic_thermostat"})
 _KINDS = (
     DefinitionKind.HELPER,
     DefinitionKind.TEMPLATE,
@@ -51,7 +52,15 @@ async def unused(facts: Facts) -> AsyncIterator[Problem]:
 
 
 def is_used(facts: Facts, index: ReferenceIndex, entity_id: str) -> bool:
-    """Whether anything but its own definition, a filter or a customisation names an entity."""
+    """Whether anything but its own definition, a filter or a customisation names an entity.
+
+    What acts by itself, as an automation does, needs no such use.
+    """
+    own = index.configuration.get(entity_id)
+    if own and not _SELF_ACTING.isdisjoint(
+        (own.domain, str(as_mapping(own.config).get("platform")))
+    ):
+        return True
     return (facts.home.has("conversation") and is_exposed(facts.home.hass, entity_id)) or any(
         use.reference.role is not Role.LISTED and entity_id not in use.definition.entity_ids
         for use in index.entity_uses(entity_id)
