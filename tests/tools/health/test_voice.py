@@ -35,7 +35,7 @@ CASES = [
     ("turn on the desk lamp and turn off the reading light", True, "HassTurnOff for light.chair"),
     ("turn on the desk please lamp", True, "light.desk"),
     ("turn on the big lamp", True, "light.floor"),
-    ("turn on the globe in the study", True, "light.globe"),
+    ("turn on the globe in the attic", True, "light.globe"),
     ("party time now", True, "automation.party"),
     ("nap time", False, "automation.nap"),
     ("turn on the heater", False, "switch.heater is not exposed"),
@@ -61,7 +61,7 @@ async def calls(hass, runtime, build):
     build.entity("light.desk", "Desk lamp", "off", modes, area_id=study)
     build.entity("light.chair", "Big chair", aliases=["Reading light"])
     build.entity("light.floor", "Big extraordinary lamp")
-    build.entity("light.globe", "Study globe", area_id=study)
+    build.entity("light.globe", "Attic globe", area_id=build.area("Attic"))
     build.entity("light.a", "Ceiling")
     build.entity("light.b", "Ceiling")
     build.entity("light.cellar", "Bulb", area_id=cellar)

@@ -393,7 +393,7 @@ async def test_what_cannot_be_known_is_assumed_and_nothing_hidden_shows(home, as
 
     build.entity("text.note", "Note", PIN)
     counted = await run(ask, say("{{ states.text | selectattr('state', 'match', '4') | list }}"))
-    assert counted["outcome"].startswith("Not certain")
+    assert counted["outcome"].endswith("In part assumed.")
     assert "text.note" in counted["assumed"][0]
     assert "Masked" not in await ask(
         "render_template", templates=["{{ states.text | first is defined }}"]

@@ -10,8 +10,10 @@ from functools import partial
 from homeassistant.core import State
 from homeassistant.util import dt as dt_util
 
+from ...automation.ids import is_template
 from ...base.errors import BadArgumentError
 from ...base.pacing import paced
+from ...base.tree import leaves
 from ...base.wording import some
 from ...home.template_inputs import redacted_parts
 from ...privacy.view import Home
@@ -19,6 +21,7 @@ from ...sandbox.protocol import among
 from ...sandbox.scenario import STEPS, Journal, Reading
 from ...sandbox.simulate import async_simulate
 from ..references.model import Certainty, Kind, Role
+from ..validate.masked_in_passing import async_masked_in_passing
 from .cast import CLOCK, SUN, Cast
 from .judge import async_judge
 from .members import OUT_OF_SIGHT
@@ -184,8 +187,12 @@ async def _async_doubts_of(
     read = {
         one.target for one in references if one.kind is Kind.ENTITY and one.role is not Role.ACTION
     }
-    read.update(among(masked, (), cast.domains_of(item)))
+    who = "a step" if item == STEPS else item
     async for entity_id in paced(sorted(read - {*given, SUN})):
         if parts := [p for p in redacted_parts(home, entity_id) if p == "state" or p in text]:
-            doubts += [f"{item} reads the {some(parts)} of {entity_id} masked or rounded"]
+            doubts += [f"{who} reads the {some(parts)} of {entity_id} masked or rounded"]
+    passed = [e for e in among(masked, (), cast.domains_of(item)) if e not in read]
+    templates = (value for _, value in leaves(member.item.config) if is_template(value))
+    if passed and (parts := await async_masked_in_passing(home, " ".join(templates), passed)):
+        doubts.append(f"what {who} picks out does not rest on the withheld {some(parts, 3)}")
     return doubts

@@ -19,6 +19,7 @@ from ...privacy.view import Home
 from ...sandbox.outcome import Outcome
 from ...sandbox.protocol import ALL_STATES, Fault
 from ...sandbox.render import async_render
+from .masked_in_passing import async_masked_in_passing
 from .then import Then, async_render_at
 
 _READS_SHOWN = 12
@@ -147,20 +148,14 @@ async def _async_notes(home: Home, source: str, outcome: Outcome) -> list[str]:
         return ["This is plain text: put an expression between {{ and }}."]
     notes = []
     named = {*outcome.entities}
-
-    def is_read(part: str, entity_id: str) -> bool:
-        if part == "state":
-            return entity_id in named or bool(re.search(r"state\b", source))
-        return part in source or bool(re.search(r"attributes(?![.\[\w])", source))
-
     masked = [
         f"{part} of {entity_id}"
-        async for entity_id in paced(
-            dict.fromkeys((*outcome.entities[:_READS_SHOWN], *outcome.masked))
-        )
+        async for entity_id in paced(sorted(named.intersection(outcome.masked)))
         for part in redacted_parts(home, entity_id)
-        if is_read(part, entity_id)
+        if part == "state" or part in source or re.search(r"attributes(?![.\[\w])", source)
     ]
+    passed = [each for each in outcome.masked if each not in named]
+    masked += await async_masked_in_passing(home, source, passed)
     masked += (
         f"{name} of devices"
         for name in _DEVICE_DETAILS
