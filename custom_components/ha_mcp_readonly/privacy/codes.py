@@ -42,7 +42,7 @@ _LOCK = (
 _SURELY_LOCK = _any_word(_LOCK)
 _PERHAPS_LOCK = _any_word(rf"{_LOCK}|alarm|doors?|gate|garage|pins?|safe|intercom|{_OPENED}")
 _SIGNAL = _any_word(
-    r"weather\w*|forecast|rain|cloudy|sunny|snow|wmo|rf|ir|rfxtrx|433|protocol|remote|transmit\w*"
+    r"weather\w*|forecast|rain|cloudy|sunny|snow|wmo|rf|ir|rfxtrx|433\w*|rfbridge|rfreceived|protocol|remote|transmit\w*"
 )
 _FAULT = _any_word(
     r"errors?|faults?|failure|status|dtc|obd|warning|exit|zip|postal|port|fehler\w*|erreur"

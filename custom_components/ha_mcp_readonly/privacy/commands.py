@@ -93,7 +93,7 @@ def find(text: str, folded: str) -> Iterator[Span]:
 
 def may_take_arguments(value: str) -> bool:
     """Tell a command line, or `text:` and what to type, from the name of a remote's button."""
-    return (" " in value or ":" in value) and not value.startswith("b64:")
+    return (" " in value or ":" in value) and not value.startswith(("b64:", "raw:"))
 
 
 def types_code(buttons: Sequence[object]) -> bool:

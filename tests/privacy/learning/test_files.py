@@ -35,16 +35,22 @@ def write(config_dir):
         f"a:\n  b: [x, {CANARY}]",
         f"db: mysql://ha:{CANARY}@db/ha",
         f"a: b\n# old_password: {CANARY}",
+        f"a: b\n# old: {CANARY}",
         f"a: [unclosed\nb: '{CANARY}' # note",
         f"a: 'unclosed\nb: |\n\t{CANARY}",
         f"a:{CANARY}",
         f"a: \0\nb: {CANARY}",
         f"a: {'[' * 500}\nb: {CANARY}",
     ],
-    ids=range(11),
+    ids=range(12),
 )
 async def test_a_secrets_file_is_learned_even_if_it_does_not_parse(write, knows, text):
     write("secrets.yaml", text)
+    assert await knows(CANARY)
+
+
+async def test_a_secrets_file_in_utf_16_is_learned(config_dir, knows):
+    (config_dir / "secrets.yaml").write_text(f"a: {CANARY}\r\n", encoding="utf-16")
     assert await knows(CANARY)
 
 

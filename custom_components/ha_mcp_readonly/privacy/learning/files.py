@@ -1,5 +1,6 @@
 """Credentials in files: every secrets file, `!env_var` values and inline passwords."""
 
+import codecs
 import os
 import re
 from collections import defaultdict
@@ -26,6 +27,8 @@ MAX_ENTRIES = 10_000
 _PLAIN_WORDS = re.compile(
     r"(?=.{4,64}\Z)[^\W\d_]++(?:[ '-][^\W_]++)*+|(?=\w{4,7}\Z)\d*+[^\W\d_]\w*+"
 )
+
+_UTF_16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 type _Stamp = tuple[int, int, int] | None
 
@@ -189,7 +192,10 @@ def _read(path: str) -> str:
         raise OSError(0, f"larger than {MAX_BYTES // 1024**2} MB")
     if not file.is_file():  # opening a pipe would hang
         raise OSError(0, "not a file")
-    return file.read_text(encoding="utf-8-sig", errors="replace")
+    data = file.read_bytes()
+    # Windows saves "Unicode" as UTF-16, which Home Assistant refuses but may have read before.
+    text = data.decode("utf-16" if data.startswith(_UTF_16) else "utf-8-sig", errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _under_keys(credential: str, names: Iterable[str | None]) -> Iterator[Secret]:
