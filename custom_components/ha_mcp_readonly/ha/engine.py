@@ -153,7 +153,6 @@ async def async_prepare(hass: HomeAssistant) -> None:
 def lend_states(hass: HomeAssistant, source: Source) -> None:
     """Have a new instance take its states from a source, without events, as it reads them."""
     states = hass.states._states
-    _BY_DOMAIN.of(states)
     fill_on_demand(states, source, [_BY_DOMAIN])
     hass.states._states_data = states.data
 

@@ -7,6 +7,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, MutableMapping, ValuesView
 from typing import Any, Protocol
 
+from .capability import Attribute
+
 
 class Source(Protocol):
     """One table of the home."""
@@ -97,8 +99,9 @@ class _Index(defaultdict[str, dict[str, Any]]):
         return (value in self and self[value]) or default
 
 
-def fill_on_demand(container: Any, source: Source, indexes: Iterable[object]) -> None:
+def fill_on_demand(container: Any, source: Source, indexes: Iterable[Attribute]) -> None:
     """Have an empty `UserDict` of Home Assistant's, and the named indexes of it, read a source."""
     container.data = rows = Rows(source, container.__setitem__)
-    for name in map(str, indexes):
-        setattr(container, name, _Index(name, source, rows))
+    for index in indexes:
+        index.of(container)  # Under another name, it would pass for empty.
+        setattr(container, str(index), _Index(str(index), source, rows))
