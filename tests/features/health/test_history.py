@@ -18,6 +18,7 @@ from pytest_homeassistant_custom_component.components.recorder.common import (
 
 from custom_components.ha_mcp_readonly.features.health.checks import noisy_entities, stale_sensors
 from custom_components.ha_mcp_readonly.features.health.diagnosis import async_diagnose
+from custom_components.ha_mcp_readonly.home.history import limits
 from tests.tools.config.homes import load
 
 DOWN = "unavailable"
@@ -99,7 +100,7 @@ async def test_a_silence_is_judged_by_the_whole_past_or_else_doubted(past, exami
 
     assert [each.split()[2] for each in await examine("stale_sensors")] == ["dead"]
 
-    monkeypatch.setattr(stale_sensors, "_ROWS_OF_A_FEW", 120)
+    monkeypatch.setattr(limits, "STATE_ROWS", 120)
     [doubt] = await examine("stale_sensors")
     assert "1 busy sensor fell silent, which may be a usual rest. | sensor.dead:" in doubt
 

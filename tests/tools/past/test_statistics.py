@@ -49,6 +49,11 @@ async def test_a_gap_points_to_the_states_only_if_they_fill_it(recorder_mock, ha
 
     [note] = both["notes"]
     assert note.startswith("get_history has readings of sensor.classed_late from")
+    for day, why in (("2025-07-02", "never recorded"), ("2025-06-02", "purged")):
+        fine = await ask(
+            "get_statistics", entity_id="sensor.dead", period="5minute", start=day, end=day
+        )
+        assert f"sensor.dead: {why}" in fine
 
 
 async def test_what_a_battery_resells_is_not_taken_for_solar(recorder_mock, hass, ask):

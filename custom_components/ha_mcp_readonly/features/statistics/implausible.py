@@ -170,6 +170,7 @@ class _Judge:
             findings, key=lambda each: (_is_hour(each.sample), abs(each.sample.change or 0))
         )
         span = "hour" if _is_hour(sample) else "day"
+        span = "five minutes" if sample.end - sample.start == Grain.FIVE_MINUTES else span
         text = f"{name} counted {amount(sample.change or 0, unit)} in the {span} from"
         text += f" {hour(sample.start)}"
         if len(findings) > 1:

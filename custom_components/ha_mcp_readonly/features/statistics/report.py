@@ -13,6 +13,7 @@ from ...base.coverage import Coverage, Gap, Verdict, Why
 from ...base.times import Window
 from ...base.wording import some
 from ...ha.recorder.statistics import Grain, Sample, Statistic, async_ends
+from ...home.history.reach import async_reach
 from ...home.history.states import async_histories
 from ...home.history.statistics import affordable_grain, hole_coverage, is_imported, span_coverage
 from ...privacy.view import Home
@@ -137,6 +138,8 @@ async def async_statistics_report(
         home, wanted, window, partial(_digest, question, grain), grain
     )
     coverage = Coverage.of(each.coverage for each in digests)
+    if grain is Grain.FIVE_MINUTES:
+        coverage = await _async_unless_kept(home, coverage, window)
     notes = [*notes, *await _async_in_states(home, coverage, window)]
     if earlier_window:
         grain = affordable_grain(len(wanted), earlier_window)
@@ -164,6 +167,18 @@ async def async_statistics_report(
         page=_history_page(wanted, window),
         image=await _async_picture(home, digests, question) if question.chart else None,
     )
+
+
+async def _async_unless_kept(home: Home, coverage: Coverage, window: Window) -> Coverage:
+    """Five-minute rows go with the states. Where those are kept, missing ones were never there."""
+    if coverage == coverage.without(Why.PURGED):
+        return coverage
+    if any(gap.why is Why.PURGED for gap in (await async_reach(home, window)).coverage.gaps):
+        return coverage
+    never = (
+        replace(g, why=Why.NEVER_RECORDED) if g.why is Why.PURGED else g for g in coverage.gaps
+    )
+    return Coverage(tuple(never))
 
 
 async def _async_in_states(home: Home, coverage: Coverage, window: Window) -> list[str]:

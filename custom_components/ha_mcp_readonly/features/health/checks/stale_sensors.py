@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import AsyncIterator, Collection, Sequence
 from datetime import datetime, timedelta
 from itertools import pairwise
+from math import inf
 from typing import NamedTuple
 
 from homeassistant.util import dt as dt_util
@@ -29,8 +30,9 @@ FEWEST_CHANGES = 12
 # A value this near to nothing is a rest: an idle plug, a dark night, a dry week.
 _AT_REST = 0.02
 _ROWS_EACH = 50
-# The rows that are read of the sensors which seem silent. Those of a few lie closer together.
-_ROWS_OF_MANY, _ROWS_OF_A_FEW, _A_FEW = 250_000, 1_000_000, 4
+# The rows that are read of the sensors which seem silent, by how many those are at most. Those of
+# a few lie close together, and no affordable number would reach far back for very many.
+_ROWS_OF_SUSPECTS = {4: 1_000_000, 100: 250_000, inf: 60_000}
 _START_UP = timedelta(minutes=10)
 
 
@@ -69,10 +71,11 @@ async def stale_sensors(facts: Facts) -> AsyncIterator[Problem]:
     # Earlier rows can only excuse a silence: the latest few clear most sensors, and convict none.
     silent, cut = await judged(quiet, _ROWS_EACH)
     if open_ := {gap.subject for gap in cut}:
-        rows = _ROWS_OF_A_FEW if len(open_) <= _A_FEW else _ROWS_OF_MANY
-        whole, cut = await judged(open_, rows // len(open_))
+        rows = next(rows for most, rows in _ROWS_OF_SUSPECTS.items() if len(open_) <= most)
+        whole, cut = await judged(open_, max(rows // len(open_), _ROWS_EACH))
         silent = {id_: each for id_, each in silent.items() if id_ not in open_} | whole
-    facts.missed(*cut)
+    if cut:
+        facts.missed(Gap(Why.CAPPED, f"the earlier past of {counted(len(cut), 'silent sensor')}"))
     unsure = sorted(gap.subject for gap in cut if silent.pop(gap.subject).usual is not None)
     if unjudged := sum(each.usual is None for each in silent.values()):
         facts.notes.append(f"Too little history to judge: {counted(unjudged, 'quiet sensor')}.")
