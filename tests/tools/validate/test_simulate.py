@@ -167,7 +167,9 @@ async def test_the_homes_own_automations_run_in_the_copy(home, ask):
     brief = await run(
         ask, door, {"delay": 59}, {"set": {"binary_sensor.door": "off"}}, at="tomorrow 12:00"
     )
-    assert brief["outcome"].startswith("group.doors on then off. No automation or script would run")
+    assert brief["outcome"].startswith(
+        "group.doors on then off after 59s. No automation or script would run"
+    )
     assert "as they are now" in brief["assumed"][0]
 
     # The clock's automations take part only where what the steps set off takes time.
@@ -348,6 +350,9 @@ async def test_the_first_line_counts_what_goes_alike_and_quotes_messages(home, a
     outcome = (await run(ask, GO, yaml=yaml))["outcome"]
 
     assert outcome.startswith('7 light entities off, switch.fan on, notify.phone "Bye": automation')
+    dim = {"action": "light.turn_on", "entity_id": "light.kitchen", "data": {"brightness": 9}}
+    outcome = (await run(ask, GO, yaml=draft(dim)))["outcome"]
+    assert outcome.startswith("light.turn_on light.kitchen {brightness: 9} (same state)")
 
 
 async def test_what_has_begun_in_the_home_is_owned_up_to(hass, config_dir, ask):

@@ -3,14 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import pairwise
 
 from homeassistant.util import dt as dt_util
 
 from ...base.answers.fit import clip
 from ...base.answers.records import Bare, Echo, EchoRecord, JsonOnly, Page, TextOnly
-from ...base.times import Window, in_local_time
+from ...base.times import Window, format_duration, in_local_time
 from ...base.wording import counted, listing, some
 from ...sandbox.scenario import FIRE_ACTION, SET_ACTION, STEPS, Call, Change, Run
 from .cast import SUN, Cast
@@ -122,11 +122,11 @@ def _doings(teller: Teller, runs: set[int], *, follows: bool = False) -> str:
         for call in teller.journal.calls
         if not call.has_failed and call.run in runs and call.action not in (SET_ACTION, FIRE_ACTION)
     }
-    states: dict[str, list[str]] = defaultdict(list)
+    states: dict[str, list[Change]] = defaultdict(list)
     for change in teller.journal.changes:
         is_theirs = change.call in theirs or (follows and change.call is None)
         if is_theirs and not change.entity_id.startswith((*_STAMPED, SUN)):
-            states[change.entity_id].append(_state_text(change.new))
+            states[change.entity_id].append(change)
     sent: dict[str, str] = {}
     for call in theirs.values():
         is_message = not call.targets or call.action.startswith("notify.")
@@ -135,14 +135,25 @@ def _doings(teller: Teller, runs: set[int], *, follows: bool = False) -> str:
             sent.setdefault(
                 call.action, f'{call.action} "{text}"' if text else f"{call.action} called"
             )
-    return some([*_moves(states), *sent.values()], _MOST_DOINGS)
+    # Setting a temperature changes no state, and may be the whole point.
+    quiet = dict.fromkeys(
+        call_text(call)
+        for call in theirs.values()
+        if call.within is None
+        and call.action not in sent
+        and states.keys().isdisjoint(call.targets)
+        if call.targets and not call.action.startswith(("script.", "scene."))
+        if call.data or not (states or sent)
+    )
+    told = [*_moves(states), *sent.values(), *(f"{each} (same state)" for each in quiet)]
+    return some(told, _MOST_DOINGS)
 
 
-def _moves(states: Mapping[str, list[str]]) -> Iterator[str]:
+def _moves(states: Mapping[str, list[Change]]) -> Iterator[str]:
     """Of many entities, count those of one domain that go the same way."""
     alike: dict[tuple[str, str], list[str]] = defaultdict(list)
-    for entity_id, new in states.items():
-        way = " then ".join(new) if len(new) <= 2 else f"{len(new)} changes"
+    for entity_id, changes in states.items():
+        way = _way(changes)
         kind = entity_id.partition(".")[0] if len(states) > _MOST_NAMED else entity_id
         alike[kind, way].append(entity_id)
     for (kind, way), entity_ids in alike.items():
@@ -151,6 +162,14 @@ def _moves(states: Mapping[str, list[str]]) -> Iterator[str]:
             if entity_ids[1:]
             else f"{entity_ids[0]} {way}"
         )
+
+
+def _way(changes: list[Change]) -> str:
+    if len(changes) > 2:
+        return f"{len(changes)} changes"
+    seconds = round(changes[-1].at - changes[0].at)
+    after = f" after {format_duration(timedelta(seconds=seconds))}" if seconds else ""
+    return " then ".join(_state_text(each.new) for each in changes) + after
 
 
 def _why_stopped(teller: Teller, run: Run) -> str:
