@@ -168,6 +168,7 @@ FILES = {
     "broken.yaml": "- id: 1701\n mode: [gone",
     "broken elsewhere.yaml": "- id: 1700\n mode: [kept",
     "scripts/tiptoe.yaml": "sequence: [gone]",
+    "automations.yaml.txt": "- {id: '1701', mode: gone}\n- id: kept",
     "one.yaml": "mode: gone\nid: '1701'\n",
 }
 

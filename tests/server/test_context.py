@@ -100,7 +100,7 @@ async def test_the_file_is_served_only_under_the_options_that_it_was_written_wit
 
 
 async def test_a_secret_that_is_learned_after_the_run_is_not_downloaded(hass, admin, config_dir):
-    secret = "tulip" + "-garden-77"
+    secret = "tulips in the" + " garden"
     hass.states.async_set("sensor.note", secret)
     await admin.rest("POST", "context/generate", json={"profile": "agent"})
     assert secret.encode() in await download(admin)

@@ -23,6 +23,7 @@ class Why(StrEnum):
     CAPPED = "too much to read at once"
     LOCKED = "not yet written, as the recorder is locked or behind"
     PAUSED = "not written, as the recorder is paused or has stopped"
+    HIDDEN = "withheld, as it counts a hidden person"
     FAILED = "could not be read"
 
 

@@ -40,10 +40,7 @@ def _without_hidden_entities(scope: Scope, node: Any) -> Any:
         "unique_id", str(revealed(node["unique_id"]))
     ):
         return HIDDEN
-    return {
-        key: HIDDEN if scope.hides(str(key)) else _without_hidden_entities(scope, value)
-        for key, value in node.items()
-    }
+    return {key: _without_hidden_entities(scope, value) for key, value in node.items()}
 
 
 def shown_tree(home: Home, tree: Any, key: str | None = None) -> Any:
@@ -66,7 +63,9 @@ def _restored(home: Home, original: Any, redacted: Any) -> Any:
         restored = {}
         for (key, value), (name, shown) in zip(originals, redacted.items(), strict=True):
             new_key = key if isinstance(key, int | float) else home.scope.mask(str(name))
-            restored[new_key] = _restored(home, value, shown)
+            # A scene or `customize` has an entity's state and attributes under its id.
+            is_hidden = home.scope.hides(str(name))
+            restored[new_key] = HIDDEN if is_hidden else _restored(home, value, shown)
         return restored
     if isinstance(redacted, list):
         is_parallel = isinstance(original, list) and len(original) == len(redacted)

@@ -10,6 +10,7 @@ from .capability import Capability
 COMPANION_APP = Capability("companion app", "whose phones hidden labels cover")
 
 _DOMAIN = "mobile_app"
+NOTIFY_PREFIX = f"notify.{_DOMAIN}_"
 
 
 @dataclass(frozen=True, slots=True)

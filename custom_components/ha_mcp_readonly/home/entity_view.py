@@ -54,7 +54,7 @@ class EntityView:
     @property
     def is_masked(self) -> bool:
         """Whether some of the state is withheld."""
-        return self.state != self.unmasked.state
+        return self.state != self.unmasked.state or self.home.scope.counts_hidden(self.entity_id)
 
     @property
     def has_value(self) -> bool:
@@ -144,10 +144,12 @@ class EntityView:
 def entity_view(home: Home, entity_id: str) -> EntityView | None:
     """Return an entity's view, or None if it is missing, disabled, not loaded or out of sight."""
     state = home.hass.states.get(entity_id)
-    return EntityView(home, state) if state and home.can_see(state.entity_id) else None
+    if state is None or not home.can_see(state.entity_id):
+        return None
+    return EntityView(home, home.scope.as_seen(state))
 
 
 def entity_views(home: Home, domains: str | Iterable[str]) -> list[EntityView]:
     """Return the views of these domains' entities, by id."""
     states = sorted(home.hass.states.async_all(domains), key=lambda state: state.entity_id)
-    return [EntityView(home, state) for state in states if home.can_see(state.entity_id)]
+    return [EntityView(home, home.scope.as_seen(s)) for s in states if home.can_see(s.entity_id)]

@@ -1,6 +1,7 @@
 """How the entities that a template read stand now."""
 
 import asyncio
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -43,6 +44,12 @@ def redacted_parts(home: Home, entity_id: str) -> list[str]:
         if (redact := home.redact.fresh()).attributes(view.entity_id, {name: value})
         and redact.count
     ]
+
+
+def reads_masked(home: Home, template: str, entity_ids: Iterable[str]) -> bool:
+    """Whether a template that read these entities got a mask in place of a value."""
+    parts = (part for entity_id in entity_ids for part in redacted_parts(home, entity_id))
+    return any(part == "state" or part in template for part in parts)
 
 
 async def async_outdated_macros(home: Home, template: str) -> list[str]:

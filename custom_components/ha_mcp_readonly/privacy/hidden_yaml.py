@@ -31,7 +31,7 @@ class _Block:
 def without_hidden_things(scope: Scope, text: str, name: str) -> str:
     """Return the text with each hidden thing's lines blanked, so that line numbers hold. Blocks."""
     path = PurePath(name)
-    if not scope.has_labelled or path.suffix.lower() not in (".yaml", ".yml"):
+    if not scope.has_labelled or {".yaml", ".yml"}.isdisjoint(map(str.lower, path.suffixes)):
         return text
     lines = text.split("\n")
     whole = [range(len(lines))]

@@ -1,34 +1,42 @@
 """Decides which entities a caller may see."""
 
 import re
-from collections.abc import Container
+from collections.abc import Iterable
+from datetime import UTC, datetime
 from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
-from homeassistant.core import HomeAssistant
+from homeassistant.auth.models import User
+from homeassistant.core import HomeAssistant, State
 from homeassistant.helpers import area_registry as ar
 from homeassistant.helpers import device_registry as dr
 from homeassistant.helpers import entity_registry as er
 
 from ..base.caller import Caller
+from ..ha.companion_app import NOTIFY_PREFIX, registered_phones
 from ..ha.exposure import exposure_test
-from .labels import hidden_by_labels
+from .hidden_names import HiddenNames
+from .labels import hidden_by_labels, ids_of_phone, labelled_devices
 
 HIDDEN = "[hidden]"
 
-_WORD = re.compile(r"\w+")
+_LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
+_NAME_PART = re.compile(r"[^\W\d_]{3,}")
+_START_OF_WORD = re.compile(r"(?<!\w)\w++\Z")
+_REST_OF_WORD = re.compile(r"\w+")
+_REGISTRY_ID = re.compile(r"(?<![0-9a-f])[0-9a-f]{32}(?![0-9a-f])")
 _DOTTED_NAME = re.compile(r"(?<![a-z0-9_])[a-z0-9_]++(?:\.[a-z0-9_]++)++", re.IGNORECASE)
 
 
 class Scope:
     """One caller's sight of the home, for the length of one call."""
 
-    def __init__(self, hass: HomeAssistant, caller: Caller) -> None:
+    def __init__(self, hass: HomeAssistant, caller: Caller, users: Iterable[User] = ()) -> None:
         """Raise if the scope cannot be worked out, so that such a caller gets nothing."""
         self._hass = hass
         self._caller = caller
-        self._telling: dict[str, bool] = {}
+        self._users = users
         self._is_exposed = exposure_test(hass) if caller.exposed_only else None
         labels = caller.hidden_labels
         self._labelled = hidden_by_labels(hass, labels) if labels else set()
@@ -47,13 +55,27 @@ class Scope:
         """Whether this names an entity, or a phone's notify action, that is out of sight."""
         if self.is_everything:
             return False
-        return entity_id in self._labelled or (
-            (
-                self._hass.states.get(entity_id) is not None
-                or er.async_get(self._hass).async_is_registered(entity_id)
-            )
-            and not self.includes(entity_id)
-        )
+        if entity_id in self._labelled:
+            return True
+        if self._hass.states.get(entity_id) or er.async_get(self._hass).async_is_registered(
+            entity_id
+        ):
+            return not self.includes(entity_id)
+        return entity_id.startswith(NOTIFY_PREFIX) and entity_id in self._unseen_phones
+
+    def counts_hidden(self, entity_id: str) -> bool:
+        """Whether this is a zone whose count would tell when a hidden person comes and goes."""
+        return self.has_labelled and entity_id.startswith("zone.") and self._hides_a_person
+
+    def includes_past(self, entity_id: str) -> bool:
+        """Whether the entity's changes, and their times, may appear in an answer."""
+        return self.includes(entity_id) and not self.counts_hidden(entity_id)
+
+    def as_seen(self, state: State) -> State:
+        """Return a visible entity's state, but only the place of a zone that counts the hidden."""
+        if not self.counts_hidden(state.entity_id):
+            return state
+        return State(state.entity_id, HIDDEN, state.attributes, _LONG_AGO, _LONG_AGO, _LONG_AGO)
 
     def is_hidden_key(self, key: str) -> bool:
         """Whether what stands under this key in a configuration belongs to a labelled thing."""
@@ -67,7 +89,7 @@ class Scope:
             case "unique_id":
                 return value in self._unique_ids
             case "alias" | "name":
-                return value in self._labelled_names and self._is_telling(value)
+                return value in self._names
         return False
 
     def hides_device(self, device: dr.AnyDeviceEntry) -> bool:
@@ -79,28 +101,38 @@ class Scope:
         )
         if entries:
             return not any(self.includes(entry.entity_id) for entry in entries)
-        return self._caller.exposed_only or bool(self._caller.hidden_labels & device.labels)
+        return self._caller.exposed_only or device.id in self._labelled_devices
 
-    def mask(self, text: str, known: Container[str] = ()) -> str:
-        """Replace hidden entities' ids and names in text, except those the caller has sent."""
+    def mask(self, text: str, known: str = "") -> str:
+        """Replace hidden things' ids and names in text, except those the caller has sent."""
         if self.is_everything:
             return text
-        by_word = self._names_by_first_word
-        words = by_word.keys() & {"", *_WORD.findall(text)} if by_word else ()
-        # Longest first, since one name can hold another.
-        for name in sorted(
-            (n for word in words for n in by_word[word]), key=lambda n: (-len(n), n)
-        ):
-            if name in text and name.lower() not in known and self._is_telling(name):
-                text = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", HIDDEN, text)
 
-        def masked(match: re.Match[str]) -> str:
+        def is_sent(words: str) -> bool:
+            return words in known and bool(re.search(rf"(?<!\w){re.escape(words)}(?!\w)", known))
+
+        def name(match: re.Match[str]) -> str:
+            # Within an id, it is judged by the whole id.
+            tail = _REST_OF_WORD.match(match.string, match.end())
+            head = _START_OF_WORD.search(match.string[max(0, match.start() - 255) : match.start()])
+            whole = f"{head[0] if head else ''}{match[0]}{tail[0] if tail else ''}"
+            return match[0] if is_sent(whole.lower()) else HIDDEN
+
+        def dotted(match: re.Match[str]) -> str:
             # Any two neighbours can be an id, as in `states.light.porch.state`.
-            parts = match[0].lower().split(".")
-            ids = (f"{domain}.{name}" for domain, name in pairwise(parts))
-            return HIDDEN if any(id_ not in known and self.hides(id_) for id_ in ids) else match[0]
+            ids = map(".".join, pairwise(match[0].lower().split(".")))
+            return HIDDEN if any(self.hides(id_) and not is_sent(id_) for id_ in ids) else match[0]
 
-        return _DOTTED_NAME.sub(masked, text)
+        def registry_id(match: re.Match[str]) -> str:
+            return HIDDEN if self._hides_id(match[0]) and not is_sent(match[0]) else match[0]
+
+        for pattern in self._names.patterns_for(text):
+            text = pattern.sub(name, text)
+        return _REGISTRY_ID.sub(registry_id, _DOTTED_NAME.sub(dotted, text))
+
+    def is_named_in(self, *parts: object) -> bool:
+        """Whether a record names a hidden thing. The rest of it then tends to tell its state."""
+        return not self.is_everything and self.mask(text := " ".join(map(str, parts))) != text
 
     def without_hidden(self, data: Any) -> Any:
         """Copy JSON data less hidden entities: list members, keys, records and state objects."""
@@ -132,41 +164,69 @@ class Scope:
         return {str(e.unique_id) for e in self._labelled_entries if e.config_entry_id is None}
 
     @cached_property
-    def _labelled_names(self) -> set[str]:
-        """The names of what labels hide: configuration and logs can quote them."""
+    def _labelled_devices(self) -> dict[str, dr.AnyDeviceEntry]:
+        return {each.id: each for each in labelled_devices(self._hass, self._caller.hidden_labels)}
+
+    @cached_property
+    def _hides_a_person(self) -> bool:
+        return any(id_.startswith("person.") for id_ in self._labelled)
+
+    @cached_property
+    def _hidden_persons(self) -> list[State]:
+        return [p for p in self._hass.states.async_all("person") if p.entity_id in self._labelled]
+
+    @cached_property
+    def _hidden_users(self) -> dict[str, str]:
+        """The names of hidden people's accounts, by id."""
+        ids = {person.attributes.get("user_id") for person in self._hidden_persons}
+        return {user.id: user.name or "" for user in self._users if user.id in ids}
+
+    @cached_property
+    def _unseen_phones(self) -> set[str]:
+        """The notify actions of phones that are out of sight: each has its phone's name."""
+        return {
+            phone.notify_action
+            for phone in registered_phones(self._hass)
+            if (own := ids_of_phone(self._hass, phone) - {phone.notify_action})
+            or self._caller.exposed_only
+            if not any(map(self.includes, own))
+        }
+
+    @cached_property
+    def _names(self) -> HiddenNames:
         names = {id_.partition(".")[2] for id_ in self._labelled}
         names |= {str(state.name) for state in map(self._hass.states.get, self._labelled) if state}
         # Its entry in a file has the name from before any renaming in the UI.
         names |= {e.original_name or "" for e in self._labelled_entries if not e.config_entry_id}
         device_ids = {entry.device_id for entry in self._labelled_entries if entry.device_id}
-        for device in map(dr.async_get(self._hass).async_get, device_ids):
+        for device in map(
+            dr.async_get(self._hass).async_get, {*device_ids, *self._labelled_devices}
+        ):
             if device and self.hides_device(device):
                 names |= {device.name or "", device.name_by_user or ""}
-        return names - {""}
+        # People are mostly called by a part of their name.
+        for whole in (*(str(p.name) for p in self._hidden_persons), *self._hidden_users.values()):
+            names |= {whole, *filter(str.istitle, _NAME_PART.findall(whole))}
+        return HiddenNames(names - {""}, self._names_in_sight)
 
-    @cached_property
-    def _names_by_first_word(self) -> dict[str, list[str]]:
-        by_word: dict[str, list[str]] = {}
-        for name in self._labelled_names:
-            by_word.setdefault(word[0] if (word := _WORD.search(name)) else "", []).append(name)
-        return by_word
-
-    @cached_property
     def _names_in_sight(self) -> str:
         areas = ar.async_get(self._hass).async_list_areas()
         states = (s for s in self._hass.states.async_all() if self.includes(s.entity_id))
+        entries = er.async_get(self._hass).entities.values()
         return "\n".join(
-            [*(f"{a.id} {a.name}" for a in areas), *(f"{s.entity_id} {s.name}" for s in states)]
+            [
+                *(f"{area.id}\n{area.name}" for area in areas),
+                *(f"{state.entity_id}\n{state.name}" for state in states),
+                *(e.entity_id for e in entries if e.disabled_by and self.includes(e.entity_id)),
+            ]
         )
 
-    def _is_telling(self, name: str) -> bool:
-        """Whether a name belongs to hidden entities alone, and so is safe and right to mask."""
-        if name not in self._telling:
-            # As whole words, which an underscore ends too. The text comes first, for speed.
-            text = re.escape(name)
-            shared = re.search(rf"{text}(?<![^\W_]{text})(?![^\W_])", self._names_in_sight)
-            self._telling[name] = shared is None
-        return self._telling[name]
+    def _hides_id(self, id_: str) -> bool:
+        """Whether this is the id that a registry gave to a hidden entity, device or account."""
+        if entry := er.async_get(self._hass).async_get(id_):
+            return not self.includes(entry.entity_id)
+        device = dr.async_get(self._hass).async_get(id_)
+        return self.hides_device(device) if device else id_ in self._hidden_users
 
     def _is_hidden(self, value: object) -> bool:
         if isinstance(value, dict):

@@ -141,4 +141,5 @@ async def async_open_home(
     hass, keeper = runtime.hass, runtime.shared(SecretKeeper)
     redactor = await keeper.async_redactor(check_files=check_files, strict=strict)
     BEFORE_CUT.set(redactor.sparing(quoted).text)
-    return Home(hass, runtime, caller, Scope(hass, caller), redactor, redactor.for_echo(), sent)
+    scope = Scope(hass, caller, await hass.auth.async_get_users() if caller.hidden_labels else ())
+    return Home(hass, runtime, caller, scope, redactor, redactor.for_echo(), sent)

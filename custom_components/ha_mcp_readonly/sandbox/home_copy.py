@@ -37,6 +37,7 @@ def state_row(home: Home, state: State | None) -> Built | None:
     """Copy a state, or return None if there is none that the caller may see."""
     if state is None or not home.can_see(state.entity_id):
         return None
+    state = home.scope.as_seen(state)
     value = home.scope.mask(home.redact.state(state.entity_id, state.state))
     attributes = home.safe_attributes(state.entity_id, state.attributes)
     times = (state.last_changed, state.last_reported, state.last_updated)

@@ -126,11 +126,17 @@ async def _async_some_rows(
 
 
 async def _async_in_sight(home: Home, table: Table, items: dict[Any, Any]) -> dict[Any, Any]:
-    by_entity = table in (Table.ENTITIES, Table.SOURCES)
-    if home.scope.is_everything or not (by_entity or table in (Table.DEVICES, Table.CHILD_DEVICES)):
+    if home.scope.is_everything:
         return items
 
-    def is_seen(key: str, item: Any) -> bool:
-        return home.can_see(key) if by_entity else not home.scope.hides_device(item)
+    def is_seen(key: Any, item: Any) -> bool:
+        match table:
+            case Table.ENTITIES | Table.SOURCES:
+                return home.can_see(key)
+            case Table.DEVICES | Table.CHILD_DEVICES:
+                return not home.scope.hides_device(item)
+            case Table.ISSUES:
+                return not home.scope.is_named_in(key, item[0].translation_placeholders)
+        return True
 
     return {key: it async for key, it in paced(items.items()) if is_seen(key, it)}

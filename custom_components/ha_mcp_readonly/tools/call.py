@@ -24,6 +24,8 @@ from .tool import Access, Tool
 DEADLINE_SECONDS = 30
 CONCURRENT_CALLS = 8
 _LONGEST_ERROR = 3_000
+# The administrators' tools say what exists, what uses it and what would happen in the whole home.
+_PARTLY_HIDDEN = "Whatever is hidden from you was left out, and may look missing."
 # The characters of an answer: by default, and when the call asks for more.
 _BUDGETS = {
     ToolSet.ALL: (DEFAULT_CHARACTERS, MAX_CHARACTERS),
@@ -139,7 +141,9 @@ async def _run(runtime: Runtime, caller: Caller, tool: Tool, arguments: Mapping[
             parts = await home.async_gated(parts, sent if is_refusal else quoted)
         return Reply(error=type(error)(clip(Echo(" ".join(parts)), _LONGEST_ERROR)))
     wants_more = not known.keys().isdisjoint(tool.roomy_with)
-    return Reply(answer=answer, notes=notes, budget=_BUDGETS[caller.tool_set][wants_more])
+    budget = _BUDGETS[caller.tool_set][wants_more]
+    footnotes = [_PARTLY_HIDDEN] if strict and caller.hidden_labels else []
+    return Reply(answer=answer, notes=notes, footnotes=footnotes, budget=budget)
 
 
 def _words(values: Iterable[object]) -> str:

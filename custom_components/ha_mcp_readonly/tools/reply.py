@@ -19,6 +19,7 @@ class Reply:
     answer: object = None
     error: ToolError | None = None
     notes: Sequence[str] = ()
+    footnotes: Sequence[str] = ()
     budget: int = DEFAULT_CHARACTERS
 
     @property
@@ -33,7 +34,7 @@ class Reply:
             return str(self.error)
 
         def render(answer: object, cuts: list[str]) -> tuple[str, int]:
-            text = _sendable("\n".join([*self.notes, to_text(answer), *cuts]))
+            text = _sendable("\n".join([*self.notes, to_text(answer), *cuts, *self.footnotes]))
             return text, len(text)
 
         return fit(self.answer, self.budget, render)
@@ -45,8 +46,9 @@ class Reply:
 
         def render(answer: object, cuts: list[str]) -> tuple[dict[str, Any], int]:
             data: dict[str, Any] = to_json(answer, _sendable)
-            if self.notes or cuts:
-                data["notes"] = [*map(_sendable, self.notes), *data.get("notes", ()), *cuts]
+            last = [*cuts, *self.footnotes]
+            if self.notes or last:
+                data["notes"] = [*map(_sendable, self.notes), *data.get("notes", ()), *last]
             # A picture is bounded by its width, not by characters.
             if self.image:
                 return data, 0

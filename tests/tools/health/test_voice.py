@@ -111,7 +111,7 @@ async def test_no_default_is_stored_and_hidden_is_as_missing(hass, ask, build, c
     for entity_id in ("light.desk", "switch.heater"):
         registry.async_remove(entity_id)
         hass.states.async_remove(entity_id)
-    missing = [await ask.json("diagnose_voice", sentence=one) for one in sentences]
+    missing = [await narrow.json("diagnose_voice", sentence=one) for one in sentences]
     assert hidden == missing
 
 

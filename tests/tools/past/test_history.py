@@ -292,9 +292,9 @@ async def test_a_position_and_a_known_code_are_redacted_in_numbers_too(
     hours = [{"mean": 52.373104, "min": 52.373104, "max": 52.373104}]
     await import_hours(hass, "sensor.car_latitude", "2025-07-01T08:00", hours, "°", None)
     await record(hass, "sensor.car_latitude", on_the_day(("11:00", "52.373104")), CELSIUS)
-    await record(hass, "sensor.keypad", on_the_day(("09:00", "739104"), ("10:00", "739105")))
+    await record(hass, "sensor.reader", on_the_day(("09:00", "739104"), ("10:00", "739105")))
 
-    text = await ask("get_history", entity_id=["sensor.car_latitude", "sensor.keypad"], **DAY)
+    text = await ask("get_history", entity_id=["sensor.car_latitude", "sensor.reader"], **DAY)
     text += await ask("get_statistics", entity_id="sensor.car_latitude", **DAY)
 
     assert text.count("mean=52.") >= 2

@@ -366,13 +366,17 @@ async def test_energy_without_statistics_is_not_zero(dashboard, ask):
     assert "No statistics in this window" in energy["notes"][0]
 
 
-async def test_energy_has_no_totals_when_a_meter_is_hidden(dashboard, ask, build):
+async def test_energy_has_no_totals_only_when_a_source_is_hidden(dashboard, ask, build):
     build.entity("sensor.car", "Car", "5", labels={build.label("Private")})
 
     text = await ask.as_caller(hidden_labels=["private"])("get_energy", **JULY_2)
-
     assert "car" not in text.lower()
-    assert "not_on_device" not in text
+    assert "electricity_used_kwh: 27" in text
+
+    build.entity("sensor.roof", "Roof", "5", labels={"private"})
+    await set_up_dashboard(ask.runtime.hass, "meter:in", solar="sensor.roof")
+    text = await ask.as_caller(hidden_labels=["private"])("get_energy", **JULY_2)
+    assert "electricity_used" not in text
     assert "No totals" in text
 
 

@@ -26,7 +26,6 @@ from ..history.periods import Period, bounds
 from ..statistics.implausible import async_judged_samples
 
 KWH = "kWh"
-DEVICES = (Role.DEVICE, Role.GAS_DEVICE, Role.WATER_DEVICE)
 #: How each flow counts towards what the home itself used.
 SIGNS = {
     Role.GRID_IMPORT: 1,

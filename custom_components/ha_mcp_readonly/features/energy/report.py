@@ -11,7 +11,13 @@ from ...base.problem import Problem
 from ...base.times import Window
 from ...base.wording import length, some
 from ...ha.recorder.statistics import async_ends
-from ...home.history.energy_settings import Meter, Role, async_energy_faults, async_energy_setup
+from ...home.history.energy_settings import (
+    DEVICES,
+    Meter,
+    Role,
+    async_energy_faults,
+    async_energy_setup,
+)
 from ...privacy.view import Home
 from ..history.numbers import tidy
 from ..history.periods import Period, fitting_period
@@ -19,7 +25,7 @@ from ..statistics.comparison import Compare, comparison, difference, of_earlier
 from ..statistics.implausible import ImplausibleRow, distorted_ids, distortion, implausible_rows
 from ..statistics.wording import amount, hour
 from .balance import imbalances
-from .counts import DEVICES, KWH, SIGNS, Counts, async_counts, async_dashboard_statistics
+from .counts import KWH, SIGNS, Counts, async_counts, async_dashboard_statistics
 from .difference import by_device, by_price
 from .rows import EnergyRow, async_picture, columns, rows
 from .standby import async_standby

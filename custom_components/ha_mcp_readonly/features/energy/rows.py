@@ -7,13 +7,13 @@ from functools import cache, partial
 
 from ...base.answers.records import Image, Page, Table
 from ...ha.recorder.statistics import Grain
-from ...home.history.energy_settings import Role
+from ...home.history.energy_settings import DEVICES, Role
 from ...privacy.view import Home
 from ..chart import Bars, Line, Series, async_chart
 from ..history.numbers import tidy
 from ..history.periods import Period, bounds, label
 from ..statistics.wording import table_row
-from .counts import DEVICES, KWH, SIGNS, Amounts, Counts
+from .counts import KWH, SIGNS, Amounts, Counts
 
 _MOST_ROWS = 200
 _USED, _COST = "used", "net cost"

@@ -11,7 +11,7 @@ from homeassistant.helpers import translation
 from ...base.answers.fit import clip
 from ...base.answers.records import Bare, Flag, JsonOnly
 from ...base.errors import NotAllowedError
-from ...ha.notifications import notifications
+from ...ha.notifications import Notification, notifications
 from ...ha.repairs import is_issue_hidden
 from ...home.entity_view import entity_views
 from ...privacy.view import Home
@@ -61,7 +61,12 @@ class UpdateLine:
 def open_issues(home: Home) -> tuple[list[ir.IssueEntry], int]:
     """Return the repairs that the UI shows, worst first, and how many more are ignored."""
     registry = ir.async_get(home.hass)
-    active = [i for i in registry.issues.values() if i.active and not is_issue_hidden(registry, i)]
+    active = [
+        issue
+        for issue in registry.issues.values()
+        if issue.active and not is_issue_hidden(registry, issue)
+        if not home.scope.is_named_in(issue.issue_id, issue.translation_placeholders)
+    ]
     shown = [issue for issue in active if issue.dismissed_version is None]
     shown.sort(key=lambda issue: (_SEVERITIES.index(issue.severity), issue.domain, issue.issue_id))
     return shown, len(active) - len(shown)
@@ -97,6 +102,15 @@ async def async_repairs(home: Home) -> list[RepairLine]:
     ]
 
 
+def open_notifications(home: Home) -> list[Notification]:
+    """Return the persistent notifications that are about nothing hidden."""
+    return [
+        each
+        for each in notifications(home.hass)
+        if not home.scope.is_named_in(each.notification_id, each.title, each.message)
+    ]
+
+
 async def async_notifications(home: Home) -> list[NotificationLine]:
     """List the persistent notifications, newest first."""
     _require_unlimited(home, "Notifications")
@@ -108,7 +122,7 @@ async def async_notifications(home: Home) -> list[NotificationLine]:
             message=clip(mask(notification.message), _LONGEST_MESSAGE),
             notification_id=mask(notification.notification_id),
         )
-        for notification in notifications(home.hass)
+        for notification in open_notifications(home)
     ]
     return sorted(lines, key=lambda line: line.created, reverse=True)
 

@@ -10,7 +10,6 @@ from ...base.answers.records import Bare, Page
 from ...base.errors import SourceError
 from ...base.pacing import paced
 from ...base.wording import counted, some
-from ...ha.notifications import notifications
 from ...ha.repairs import restart_requested_by
 from ...home.entities import async_entities_in_state, async_visible_entities
 from ...home.entity_index import EntityInfo, Tally, async_entity_index
@@ -19,7 +18,7 @@ from ...home.integrations import FAILED_STATES, reauthenticating, visible_entrie
 from ...home.names import async_visible_devices
 from ...home.places import NO_FLOOR, areas_by_floor
 from ...privacy.view import Home
-from .notices import open_issues
+from .notices import open_issues, open_notifications
 from .system import Installation, Locale, Supervisor, async_installation, async_supervisor, locale
 
 _AREAS_SHOWN = 60
@@ -139,7 +138,7 @@ def _repairs(home: Home) -> str | None:
 
 
 def _notifications(home: Home) -> str | None:
-    count = len(notifications(home.hass))
+    count = len(open_notifications(home))
     return f"{counted(count, 'notification')} open." if count else None
 
 

@@ -124,6 +124,7 @@ async def async_users(home: Home) -> list[UserLine]:
             local_only=user.local_only,
         )
         for user in sorted(users, key=lambda user: (user.system_generated, user.name or ""))
+        if not home.scope.is_named_in(user.id)
     ]
 
 

@@ -15,7 +15,7 @@ from ...privacy.view import Home
 from .chance import FEWEST
 from .levels import Comovement, Hours, Level, find_comovements, number_level, state_levels
 from .links import Links, async_links
-from .moments import Change, Moments
+from .moments import Change, Moments, is_withheld
 from .reading import (
     Past,
     async_hourly_levels,
@@ -89,6 +89,8 @@ async def async_companions(
             candidates += await _async_alongside(home, past, hours, level)
         compared = counted(past.compared, "recorded entity")
         nothing = f"Nothing unexpected goes with {entity_id} beyond chance, among {compared}."
+    elif any(map(is_withheld, own.values)):
+        nothing = f"Cannot tell: the states of {entity_id} are masked, and so were not compared."
     elif numeric:
         nothing = (
             f"Too little to tell: {entity_id} has under {FEWEST} dropouts or jumps that stand out, "

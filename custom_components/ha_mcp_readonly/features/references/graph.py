@@ -138,7 +138,7 @@ def _loses_all_triggers(
 ) -> bool:
     if definition.kind is not DefinitionKind.AUTOMATION:
         return False
-    references = index.references(definition)
+    references = index.with_hidden().references(definition)
     config = as_mapping(definition.expanded or definition.written)
     for step in top_steps(config, Section.TRIGGER):
         inside = {one for one in references if one.path[: len(step.path)] == step.path}

@@ -3,6 +3,7 @@
 import asyncio
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 
 from homeassistant.helpers.entity_registry import RegistryEntry
@@ -63,6 +64,13 @@ class ReferenceIndex:
         self.registries = Registries(home)
         self._named: dict[Thing, list[Use]] | None = None
         self._rules = home.runtime.shared(_Cache).rules
+        self.has_hidden = False
+
+    def with_hidden(self) -> ReferenceIndex:
+        """Return the whole index, to rule out a claim that nothing is there. Never to show."""
+        whole = copy(self)
+        whole.has_hidden = True
+        return whole
 
     def references(self, definition: Definition) -> list[Reference]:
         """Return what a definition refers to, less text that only looks like an id."""
@@ -72,7 +80,7 @@ class ReferenceIndex:
         """Yield the same one by one, so that the thousands of a dashboard can be paced."""
         for part in self.parts:
             for one in part.references(definition):
-                if self.is_plausible(one) and not self.is_hidden(one):
+                if self.is_plausible(one) and (self.has_hidden or not self.is_hidden(one)):
                     yield one
 
     def is_plausible(self, reference: Reference) -> bool:
@@ -121,7 +129,7 @@ class ReferenceIndex:
         if not exists:
             # Otherwise asking would confirm a guess at a secret.
             found = [use for use in found if use.reference.secret is None]
-        return [use for use in found if is_visible(self.home, use.definition)]
+        return [use for use in found if self.has_hidden or is_visible(self.home, use.definition)]
 
     def indirect_uses(self, entity_id: str) -> list[Use]:
         """Return the uses of whatever holds an entity: its device, area, floor, labels, groups."""

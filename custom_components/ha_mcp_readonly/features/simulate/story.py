@@ -14,6 +14,7 @@ from ...base.times import Window, format_duration, in_local_time
 from ...base.wording import counted, listing, some
 from ...sandbox.scenario import FIRE_ACTION, SET_ACTION, STEPS, Call, Change, Run
 from .cast import SUN, Cast
+from .members import OUT_OF_SIGHT
 from .staging import Performance
 from .telling import REFUSALS, Teller, call_text, tallied, time_of
 
@@ -89,7 +90,12 @@ def _outcome(teller: Teller, errors: list[str], fights: list[str], *, has_waitin
     has_steps = any(run.item == STEPS for run in teller.journal.runs)
     others = [run for run in teller.journal.runs if run.item != STEPS]
     runs = [run for run in others if run.is_of_steps or not has_steps]
-    began = [run for run in runs if run.result not in (*REFUSALS, "failed_conditions")]
+    unknown = {run.item: None for run in runs if OUT_OF_SIGHT in (run.error or "")}
+    began = [
+        run
+        for run in runs
+        if run.result not in (*REFUSALS, "failed_conditions") and run.item not in unknown
+    ]
     ran = list(dict.fromkeys(run.item for run in began))
     stopped = [run for run in runs if run.item not in ran and not run.error]
     sentences = [teller.halted()]
@@ -98,6 +104,8 @@ def _outcome(teller: Teller, errors: list[str], fights: list[str], *, has_waitin
     sentences += fights[:1]
     if ran and ((doings := _doings(teller, {run.order for run in runs})) or not any(sentences)):
         sentences.append(f"{doings or 'No state changes'}: {some(ran, 3)} would run")
+    if unknown:
+        sentences.append(f"What {some(list(unknown), 3)} would do depends on something hidden")
     if stopped:
         first, more = stopped[0], len({run.item for run in stopped}) - 1
         also = f", and so would {counted(more, 'other')}" if more else ""
@@ -241,7 +249,8 @@ def _run_rows(teller: Teller, run: Run) -> Iterator[tuple[float, int, str]]:
     if run.ended is None:
         return
     if run.error:
-        yield run.ended, run.end_order, "fails"
+        is_unknown = OUT_OF_SIGHT in run.error
+        yield run.ended, run.end_order, "depends on something hidden" if is_unknown else "fails"
     elif run.blocker:
         yield run.ended, run.end_order, f"ends at {teller.blocked(run)}"
     elif run.result == "aborted":

@@ -88,6 +88,7 @@ class Teller:
                 + " (perhaps because a response was assumed)" * (run.order in unsure)
                 for run in runs
                 if run.error and (run.order, run.error) not in passed_up
+                if OUT_OF_SIGHT not in run.error
             ]
         )
 
@@ -95,7 +96,12 @@ class Teller:
         """Say where runs met an undefined variable, or went on after an error."""
         runs = self.journal.runs
         return tallied(
-            [f"Warning in {self.place(r, at)}: {text}" for r in runs for at, text in r.warnings]
+            [
+                f"Warning in {self.place(r, at)}: {text}"
+                for r in runs
+                for at, text in r.warnings
+                if OUT_OF_SIGHT not in text
+            ]
         )
 
     def halted(self) -> str | None:

@@ -22,6 +22,7 @@ from ...config.configuration import async_configuration
 from ...config.helpers import HELPER_DOMAINS
 from ...ha.templates import global_names
 from ...home.possible_states import EntityValues
+from ...home.template_inputs import reads_masked
 from ...privacy.view import Home
 from ...sandbox.outcome import Outcome
 from ...sandbox.protocol import Fault, Mode
@@ -54,6 +55,7 @@ from .templates import async_known_variables, template_problems, templates_of_pi
 from .trial import async_trial_problems
 
 # Platforms that compute from other entities, and whose schemas read nothing.
+_UNJUDGED = Outcome(fault=Fault.SKIPPED, error="what it reads is masked or hidden here")
 _PURE = (
     *("history_stats", "statistics", "min_max", "derivative", "integration", "threshold", "tod"),
     *("trend", "filter", "group", "bayesian", "generic_thermostat", "time_date"),
@@ -157,7 +159,18 @@ class _Review:
             outcomes = await async_render(self._home, sources, mode=Mode.EXAMINE)
         except SourceError as error:
             return dict.fromkeys(sources, Outcome(fault=Fault.SKIPPED, error=str(error)))
-        return dict(zip(sources, outcomes, strict=True))
+        return {
+            source: _UNJUDGED if self._fails_for_a_mask(source, outcome) else outcome
+            for source, outcome in zip(sources, outcomes, strict=True)
+        }
+
+    def _fails_for_a_mask(self, source: str, outcome: Outcome) -> bool:
+        """In a draft, a hidden entity must fare as a missing one does."""
+        if outcome.fault is not Fault.RENDER or outcome.variables:
+            return False
+        return reads_masked(self._home, source, outcome.entities) or (
+            not self._is_draft and self._home.scope.is_named_in(source)
+        )
 
     async def _async_check(self, case: _Case, piece: Piece) -> None:
         if piece.shape is Shape.INTEGRATION:

@@ -21,6 +21,8 @@ from ...ha.assist import Command, async_recognize, fits, is_worth_loosening, loo
 from ...home.areas import area_name
 from ...home.entities import entity_info
 from ...home.entity_view import entity_view
+from ...privacy.mask import has_mask
+from ...privacy.scope import HIDDEN
 from ...privacy.view import Home
 from .names import EXPOSE, Names, async_why_unknown, is_among, nearest
 
@@ -46,12 +48,16 @@ async def async_understand(home: Home, sentence: str, language: str) -> Understa
     """Go the way that Assist does: sentence triggers, then intents, then their targets."""
     configuration = await async_configuration(home, only=())
     automations = visible(home, configuration, DefinitionKind.AUTOMATION)
-    listening = await asyncio.to_thread(list, _listening(home, automations, sentence))
+    compared = await asyncio.to_thread(list, _listening(home, automations, sentence))
+    listening = [automation for automation, does_fit in compared if does_fit]
     if on := [one.item for one in listening if _is_on(home, one)]:
         return Understanding(
             f"It sets off {listing(on, 'and')}, by a sentence trigger.", works=True
         )
     found = await _async_by_intents(home, sentence, language)
+    if unsure := [automation.item for automation, does_fit in compared if not does_fit]:
+        note = f"Not compared, since they are masked: sentences that set off {some(unsure, 3)}."
+        found = replace(found, notes=[*found.notes, note])
     if not listening:
         return found
     idle = f"{listening[0].item} has this sentence as a trigger, but is off or not loaded."
@@ -65,14 +71,18 @@ def _is_on(home: Home, automation: Definition) -> bool:
     return view is not None and view.state == "on"
 
 
-def _listening(home: Home, automations: list[Definition], sentence: str) -> Iterator[Definition]:
+def _listening(
+    home: Home, automations: list[Definition], sentence: str
+) -> Iterator[tuple[Definition, bool]]:
+    """Yield each automation that the sentence fits (True), or may fit under a mask (False)."""
+
     def templates(config: Any) -> list[str]:
         return [
             command
             for step in top_steps(as_mapping(config), Section.TRIGGER)
             if step.type == "conversation" and not step.switched_off
             for command in as_list(step.options.get("command"))
-            if isinstance(command, str) and not isinstance(command, Tag)
+            if isinstance(command, str)
         ]
 
     for automation in automations:
@@ -82,8 +92,12 @@ def _listening(home: Home, automations: list[Definition], sentence: str) -> Iter
         # One that failed to load may hold a template that cannot be parsed.
         if not automation.error and templates(config):
             shown = templates(shown_config(home, automation, expand=True))
-            if shown and fits(sentence, shown, home.hass.config.language):
-                yield automation
+            # In a sentence template, a mask's brackets would make it an optional word.
+            whole = [s for s in shown if not (isinstance(s, Tag) or has_mask(s) or HIDDEN in s)]
+            if whole and fits(sentence, whole, home.hass.config.language):
+                yield automation, True
+            elif len(whole) < len(shown):
+                yield automation, False
 
 
 async def _async_by_intents(home: Home, sentence: str, language: str) -> Understanding:

@@ -90,7 +90,7 @@ async def async_activity(home: Home, window: Window) -> Activity:
             name, rows, max(0, counts.changes[key] - undone[name]), outages.get(name, ())
         )
         async for key, rows in paced(counts.rows.items())
-        if home.can_see(name := names[key])
+        if home.scope.includes_past(name := names[key])
     ]
     entities.sort(key=lambda each: (-each.rows, each.entity_id))
     return Activity(window, entities, coverage)

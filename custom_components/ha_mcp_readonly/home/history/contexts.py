@@ -95,7 +95,7 @@ def _described(home: Home, row: LinkedRow) -> ContextRow:
 
 def _in_scope(home: Home, row: ContextRow) -> ContextRow:
     names_entity = row.kind not in (RowKind.ACTION, RowKind.EVENT)
-    if names_entity and not home.can_see(row.name):
+    if names_entity and not home.scope.includes_past(row.name):
         return replace(row, name=HIDDEN, detail=HIDDEN)
     # A trigger's description goes on to say what the hidden entity did.
     return replace(row, detail=HIDDEN) if HIDDEN in home.scope.mask(row.detail) else row

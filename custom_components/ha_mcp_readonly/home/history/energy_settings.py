@@ -51,6 +51,9 @@ _DEVICE_LISTS = {
 }
 
 
+DEVICES = (Role.DEVICE, Role.GAS_DEVICE, Role.WATER_DEVICE)
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Meter:
     """One meter of the dashboard."""
@@ -74,7 +77,7 @@ class EnergySetup:
 
     meters: list[Meter]
     complete: bool
-    """False when a meter is out of the caller's sight, so that totals would mislead."""
+    """False when a source's meter is out of the caller's sight, so that totals would mislead."""
     currency: str
 
 
@@ -92,7 +95,8 @@ async def async_energy_setup(home: Home) -> EnergySetup:
     home.require("energy")
     meters = list(_meters(home, await async_energy_settings(home.hass)))
     visible = [meter for meter in meters if may_see_statistic(home, meter.statistic_id)]
-    return EnergySetup(visible, len(visible) == len(meters), home.hass.config.currency)
+    complete = all(meter in visible for meter in meters if meter.role not in DEVICES)
+    return EnergySetup(visible, complete, home.hass.config.currency)
 
 
 def _meters(home: Home, settings: Mapping[str, Any]) -> Iterator[Meter]:

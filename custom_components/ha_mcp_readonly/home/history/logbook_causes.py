@@ -59,7 +59,7 @@ def _is_itself(origin: LinkedRow, time: float, subject: str) -> bool:
 
 def _origin_text(home: Home, origin: LinkedRow, subject: str) -> str:
     if origin.is_state:
-        if origin.name == subject or not home.can_see(origin.name):
+        if origin.name == subject or not home.scope.includes_past(origin.name):
             return ""
         state = home.redact.state(origin.name, origin.text or "")
         return f"{origin.name} became {in_local_time(state)}"

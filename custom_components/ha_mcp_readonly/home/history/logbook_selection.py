@@ -117,7 +117,7 @@ def _entity_test(home: Home, selection: Selection) -> Callable[[str], bool]:
         if selection.domains and entity_id.partition(".")[0] not in selection.domains:
             return False
         is_in = entity_id not in own and lets_in(entity_id) if named is None else entity_id in named
-        return is_in and home.can_see(entity_id)
+        return is_in and home.scope.includes_past(entity_id)
 
     return is_wanted
 

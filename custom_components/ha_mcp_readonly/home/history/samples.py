@@ -20,7 +20,11 @@ async def async_sampled_states(
     home: Home, entity_ids: Collection[str], moments: Sequence[float]
 ) -> Read[Samples]:
     """Return the redacted state of each at each of some rising timestamps, where it is recorded."""
-    wanted = [each for each in entity_ids if home.can_see(each) and is_recorded(home.hass, each)]
+    wanted = [
+        each
+        for each in entity_ids
+        if home.scope.includes_past(each) and is_recorded(home.hass, each)
+    ]
 
     def read(session: Any) -> Samples:
         names = {key: name for name, key in keys_of(home.hass, session, wanted).items()}

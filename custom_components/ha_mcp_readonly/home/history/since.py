@@ -33,7 +33,7 @@ class Since:
 async def async_since(home: Home, entity_ids: Collection[str]) -> dict[str, Since]:
     """Date the present state of each entity that has one and that the caller may see."""
     states = [
-        state
+        home.scope.as_seen(state)
         async for entity_id in paced(entity_ids)
         if home.can_see(entity_id) and (state := home.hass.states.get(entity_id))
     ]

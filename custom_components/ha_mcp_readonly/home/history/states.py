@@ -10,6 +10,7 @@ from itertools import islice
 from typing import Any
 
 import astral.sun  # type: ignore[import-untyped]
+from homeassistant.const import ATTR_UNIT_OF_MEASUREMENT, DEGREE
 from homeassistant.core import Context, State, valid_entity_id
 from homeassistant.helpers import entity_registry as er
 from homeassistant.util.json import json_loads_object
@@ -67,7 +68,7 @@ async def async_histories(
     reader = _Reader(home, window, attributes, contexts, max_rows)
     # The present is taken first, so that whatever is older is in the commit.
     present = {
-        entity_id: home.hass.states.get(entity_id)
+        entity_id: (state := home.hass.states.get(entity_id)) and home.scope.as_seen(state)
         async for entity_id in paced(entity_ids)
         if is_readable(home, entity_id)
     }
@@ -76,6 +77,7 @@ async def async_histories(
         entity_id: state
         async for entity_id, state in paced(present.items())
         if has_recorder and is_recorded(home.hass, entity_id)
+        if not home.scope.counts_hidden(entity_id)
     }
     found: dict[str, History] = {}
     if recorded:
@@ -87,8 +89,11 @@ async def async_histories(
     async for entity_id, state in paced(present.items()):
         if entity_id not in found:
             found[entity_id] = history = reader.history(entity_id, stored.StateRows(), [], state)
-            history.recorded = False
-            history.missing_start = Why.EXCLUDED if has_recorder else Why.NEVER_RECORDED
+            if home.scope.counts_hidden(entity_id):
+                history.other_gaps = [Gap(Why.HIDDEN, entity_id)]
+            else:
+                history.recorded = False
+                history.missing_start = Why.EXCLUDED if has_recorder else Why.NEVER_RECORDED
         found[entity_id] = history = await reader.async_finish(found[entity_id], state)
         if not exact_sun and home.redact.blurs_moments(entity_id):
             history.times, history.changed = map(_to_the_minute, (history.times, history.changed))
@@ -365,7 +370,10 @@ def _sun_position(observer: astral.Observer, at: datetime) -> Mapping[str, Any]:
 
 def has_plain_readings(home: Home, entity_id: str) -> bool:
     """Whether a sensor's numbers are shown as they are: a latitude's, for one, are not."""
-    redact = home.redact.fresh()
+    redact, state = home.redact.fresh(), home.hass.states.get(entity_id)
+    # Whatever its name, one in degrees may give the home's own position.
+    if state and state.attributes.get(ATTR_UNIT_OF_MEASUREMENT) == DEGREE:
+        return False
     return entity_id.startswith("sensor.") and all(
         redact.state(entity_id, number) == number for number in _PROBES
     )
@@ -377,10 +385,14 @@ def _state_redactor(home: Home, entity_id: str) -> Callable[[str], str]:
     if not has_plain_readings(home, entity_id):
         return redact
 
+    present = home.hass.states.get(entity_id)
+    has_unit = present is not None and ATTR_UNIT_OF_MEASUREMENT in present.attributes
+
     def redact_reading(state: str) -> str:
         # Readings are mostly distinct, and a number can only be secret by being a known one.
         if _is_fraction(state):
-            return state
+            shown = None if has_unit else home.redact.scalar(float(state), Kind.PLAIN)
+            return state if shown in (None, float(state)) else str(shown)
         if _is_whole(state):
             return str(home.redact.scalar(int(state), Kind.PLAIN))
         return redact(state)

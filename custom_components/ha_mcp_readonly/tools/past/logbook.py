@@ -205,4 +205,6 @@ async def _async_subjects(
         notes.append(f"The logbook leaves out measurements; get_history has {some(measured)}.")
     if area and not suitable:
         notes.append("Nothing in that area is of a kind that the logbook covers.")
-    return covered, Coverage(tuple(Gap(Why.EXCLUDED, name) for name in unrecorded))
+    gaps = [Gap(Why.EXCLUDED, name) for name in unrecorded]
+    gaps += (Gap(Why.HIDDEN, name) for name in covered if home.scope.counts_hidden(name))
+    return covered, Coverage(tuple(gaps))

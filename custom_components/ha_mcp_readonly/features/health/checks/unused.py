@@ -41,7 +41,9 @@ async def unused(facts: Facts) -> AsyncIterator[Problem]:
     for blueprint in await facts.definitions(DefinitionKind.BLUEPRINT):
         # Home Assistant puts its own examples back at every start.
         is_example = "/homeassistant/" in str(blueprint.id)
-        if not is_example and not index.uses(Thing(Kind.BLUEPRINT, str(blueprint.id))):
+        if not is_example and not index.with_hidden().uses(
+            Thing(Kind.BLUEPRINT, str(blueprint.id))
+        ):
             yield _problem(blueprint)
     awaited = await async_reviewed(facts, _awaited_tags)
     for tag in entity_views(facts.home, "tag"):
@@ -63,7 +65,7 @@ def is_used(facts: Facts, index: ReferenceIndex, entity_id: str) -> bool:
         return True
     return (facts.home.has("conversation") and is_exposed(facts.home.hass, entity_id)) or any(
         use.reference.role is not Role.LISTED and entity_id not in use.definition.entity_ids
-        for use in index.entity_uses(entity_id)
+        for use in index.with_hidden().entity_uses(entity_id)
     )
 
 
