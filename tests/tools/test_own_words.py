@@ -85,3 +85,15 @@ async def test_articles_are_those_of_the_homes_language(hass, build, ask):
     found = await ask.json("get_entity_state", entity_id=["le volet du salon", "la porte d'entrée"])
     assert [each["entity_id"] for each in found["entities"]] == ["cover.a", "binary_sensor.b"]
     assert "cover.a" in await ask("search_entities", area="la cuisine")
+
+
+async def test_a_name_that_fails_leaves_one_call_to_make(hass, home, ask):
+    hass.states.async_set("media_player.lounge", "playing", {"friendly_name": "Lounge TV"})
+    scripts = {"script": {"notify_family": {"sequence": []}}}
+    assert await async_setup_component(hass, "script", scripts)
+    assert await async_setup_component(hass, "notify", {})
+
+    assert "media_player.lounge" in await ask("get_entity_state", entity_id=["television"])
+    assert "Welcome" in await ask.error("diagnose_automation", automation="greeting")
+    assert "automation.welcome" in await ask("diagnose_automation", automation="greeting | welcome")
+    assert (await ask("get_services", query="notify")).startswith("script.notify_family")

@@ -86,7 +86,7 @@ def _held(options: _Options) -> str:
 
 
 def _who(trigger: Step) -> str:
-    return subject(listing(trigger.entity_ids), trigger.options.get("attribute"))
+    return subject(listing(trigger.entity_ids) or "no entity", trigger.options.get("attribute"))
 
 
 def _state_change(trigger: Step, options: _Options) -> str:

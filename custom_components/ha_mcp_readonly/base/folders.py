@@ -24,6 +24,17 @@ _LEADS_NOWHERE = (ENOENT, ENOTDIR, ELOOP, ENAMETOOLONG)
 # A file system's clock ticks coarsely, so a folder changed just now may change again unseen.
 _SETTLED_NS = 2_000_000_000
 
+type Stamp = tuple[int, int, int, int] | None
+
+
+def stamp_of(path: str) -> Stamp:
+    """Return what differs whenever a file has changed, or None if it is not there."""
+    try:
+        status = os.stat(path)  # noqa: PTH116 - a Path would take longer than the call
+    except OSError, ValueError:
+        return None
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
+
 
 class Obstacle(Enum):
     """What kept a walk from an entry."""

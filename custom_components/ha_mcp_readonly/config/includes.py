@@ -11,6 +11,7 @@ from typing import Any
 
 from homeassistant.util.yaml.objects import NodeStrClass
 
+from ..base.folders import Stamp, stamp_of
 from ..base.included_files import SECRETS_FILE, walk_included
 from ..base.tree import Place, Tag, as_mapping, place_of
 from ..privacy.file_policy import MAX_BYTES, refusal_by_name
@@ -18,8 +19,6 @@ from ..privacy.origin import SECRET_FILE_NAMES
 from .yaml_reader import INCLUDE_TAGS, Subtree, YamlError, parse_yaml
 
 MAX_INCLUDE_DEPTH = 20
-
-type _Stamp = tuple[int, int, int, int] | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,14 +42,6 @@ class Loaded:
     """The files and folders that it was made from."""
 
 
-def _stamp(path: str) -> _Stamp:
-    try:
-        status = os.stat(path)  # noqa: PTH116 - a Path would take longer than the call
-    except OSError, ValueError:
-        return None
-    return status.st_mtime_ns, status.st_ctime_ns, status.st_size, status.st_ino
-
-
 class ConfigFiles:
     """The YAML files of one configuration folder, each parsed once until it changes."""
 
@@ -58,12 +49,12 @@ class ConfigFiles:
         self.folder = Path(os.path.normpath(config_dir))
         self._loaded: dict[str, Loaded] = {}
         self._secrets: dict[str, Any] = {}
-        self._stamps: dict[str, _Stamp] = {}
+        self._stamps: dict[str, Stamp] = {}
         self._including: list[str] = []
 
     def drop_changed(self) -> bool:
         """Forget whatever was made from a file that has changed since, and say if any has."""
-        changed = {path for path, stamp in self._stamps.items() if _stamp(path) != stamp}
+        changed = {path for path, stamp in self._stamps.items() if stamp_of(path) != stamp}
         if not changed:
             return False
         for path in changed:
@@ -80,7 +71,7 @@ class ConfigFiles:
         """Say whether any of these files, or anything that they include, has changed."""
         loaded = [self._loaded.get(os.path.normpath(self.folder / name)) for name in names]
         paths = {path for one in loaded if one for path in one.paths}
-        return None in loaded or any(_stamp(path) != self._stamps[path] for path in paths)
+        return None in loaded or any(stamp_of(path) != self._stamps[path] for path in paths)
 
     def name(self, path: Path | str) -> str:
         """Return a path as answers show it: relative to the configuration folder, if inside it."""
@@ -129,7 +120,7 @@ class ConfigFiles:
     def _watch(self, path: Path, into: Loaded) -> None:
         into.paths.add(key := str(path))
         if key not in self._stamps:
-            self._stamps[key] = _stamp(key)
+            self._stamps[key] = stamp_of(key)
 
     def _read(self, path: Path, into: Loaded) -> str:
         self._watch(path, into)

@@ -14,6 +14,8 @@ from ..privacy.view import Home
 from .configuration import Configuration, async_configuration, files_behind
 from .definition import Definition, DefinitionKind
 
+_MOST_LISTED = 40
+
 
 def is_visible(home: Home, definition: Definition) -> bool:
     """Say whether a caller may know of a definition: it is hidden along with its entities."""
@@ -76,6 +78,11 @@ async def _async_by_entity(
     by_entity = {entity_id: one for one in candidates for entity_id in one.entity_ids}
     card = read_entity_info(home, text.lower()) if valid_entity_id(text.lower()) else None
     if card and home.can_see(card.entity_id):
+        if (block := f"integration:{card.integration}") in (one.item for one in candidates):
+            raise NotFoundError(
+                f"{card.entity_id} comes from the {card.integration} integration. If it is defined"
+                f" in YAML, that is in {block}; search_config finds it by its name."
+            )
         raise NotFoundError(
             f"{card.entity_id} has no {what} of its own: it comes from the "
             f"{card.integration or 'unknown'} integration. get_entity_state describes it."
@@ -89,4 +96,7 @@ async def _async_by_entity(
         return by_entity[entity_id]
     names = (name for one in candidates for name in (one.item, home.safe_text(one.name)))
     near = await asyncio.to_thread(suggest, text, names)
-    raise not_found(what, text, near, "list_items and search_config find them.")
+    advice = "list_items and search_config find them."
+    if 0 < len(candidates) <= _MOST_LISTED:
+        advice = f"There are: {', '.join(home.safe_text(one.name) for one in candidates)}."
+    raise not_found(what, text, near, advice)

@@ -11,16 +11,17 @@ from .areas import area_words
 from .entity_index import EntityIndex, EntityInfo
 from .spelling import fold, is_slip, telling_words, without_articles
 
-# What people call the things of a domain. They count only where no name has the word itself.
-_DOMAIN_CALLED = {
-    word: domain
-    for domain, words in {
+# What people call the things of a kind. They count only where no name has the word itself.
+_KIND_CALLED = {
+    word: kind
+    for kind, words in {
         "climate": "thermostat heating",
         "cover": "blind blinds shutter shutters curtain curtains",
         "light": "lamp lamps bulb bulbs",
         "sensor": "detector meter",
         "switch": "plug socket outlet relay",
         "todo": "list",
+        "tv": "television telly",
         "weather": "forecast",
     }.items()
     for word in words.split()
@@ -59,7 +60,7 @@ async def async_search(
     areas = area_words(home)
     found: Collection[EntityInfo]
     bare = telling_words(without_articles(query, home.hass.config.language))[:_MOST_WORDS]
-    readings = (words, bare or words, [_DOMAIN_CALLED.get(word, word) for word in words])
+    readings = (words, bare or words, [_KIND_CALLED.get(word, word) for word in words])
     for meant in dict.fromkeys(map(tuple, readings)):
         found = entities
         for word in sorted(meant, key=len, reverse=True):

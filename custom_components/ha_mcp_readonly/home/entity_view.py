@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from math import isfinite
 from typing import Any
 
 from homeassistant.const import (
@@ -16,6 +15,7 @@ from homeassistant.core import State
 from homeassistant.helpers import entity_registry as er
 from homeassistant.util import dt as dt_util
 
+from ..base.numbers import finite_number
 from ..base.times import format_time
 from ..privacy.view import Home
 
@@ -69,11 +69,7 @@ class EntityView:
     @property
     def number(self) -> float | None:
         """The state as a finite number, if it is one."""
-        try:
-            number = float(self.state)
-        except ValueError:
-            return None
-        return number if isfinite(number) else None
+        return finite_number(self.state)
 
     @property
     def unit(self) -> str | None:

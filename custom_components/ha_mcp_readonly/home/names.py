@@ -43,6 +43,8 @@ async def async_named_entities(
         return []
     hits = await _async_hits(home, text, domains)
     best = _best(hits)
+    for guess in text.split("|")[:_FEW] if "|" in text else ():
+        best = best or _best(hits := await _async_hits(home, guess, domains))
     if best and hits[0].closeness is not Closeness.WHOLE_NAME:
         # Automations are named after the things that they work with.
         things = [entity for entity in best if entity.domain != "automation"]

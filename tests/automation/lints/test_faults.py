@@ -145,6 +145,21 @@ def test_deliberate_pair_is_no_fault(other):
     assert problems_between([rule("a", on("light.x", "off"), do("turn_on")), other]) == []
 
 
+def test_an_automation_that_only_undoes_another_fights_it():
+    def between(entity_id, *more, **options):
+        call = {"target": {"entity_id": entity_id}}
+        setter = rule("a", on("sensor.door", "open"), {"action": "homeassistant.turn_on", **call})
+        undo = {"action": "homeassistant.turn_off", **call}
+        return problems_between([setter, rule("b", on(entity_id, "on"), undo, *more, **options)])
+
+    [fault] = between("light.x")
+    assert (fault.kind, fault.entity_ids) == ("fight", ("automation.a", "automation.b"))
+    assert not between("light.x", conditions=[is_("light.y", "on")])
+    # These use the entity as a button.
+    assert not between("switch.x", {"action": "vacuum.start"})
+    assert not between("input_boolean.x")
+
+
 def test_two_lights_kept_in_step_are_no_loop():
     mirrors = [
         rule(

@@ -355,8 +355,8 @@ async def test_a_question_on_one_item_checks_only_the_files_behind_it(hass, ask,
     main = "script: !include_dir_named s\nmine: !include mine.yaml"
     await load(hass, {"configuration.yaml": main, "mine.yaml": "{}", **files})
     await ask("find_broken_references")
-    checked, stamp = [], includes._stamp
-    monkeypatch.setattr(includes, "_stamp", lambda path: checked.append(path) or stamp(path))
+    checked, stamp = [], includes.stamp_of
+    monkeypatch.setattr(includes, "stamp_of", lambda path: checked.append(path) or stamp(path))
 
     await ask("get_config", item="script.s0")
     assert await links(ask, "scene.s0", fields=("place",)) == [("s/s0.yaml:1",)]

@@ -23,15 +23,19 @@ type _Graph = Mapping[Hashable, Sequence[Hashable]]
 
 def problems_between(runnables: Sequence[Runnable]) -> list[Problem]:
     """Return the loops and fights among automations, following the scripts that they call."""
-    effects, fights = Effects(runnables), _Fights()
+    effects, fights, undoings = Effects(runnables), _Fights(), _Undoings()
     graph: defaultdict[Hashable, list[Hashable]] = defaultdict(list)
     for automation in (each for each in runnables if each.is_automation and each.is_on):
         # A copy takes the steps with it when it goes, so those of all are never held at once.
         parsed = replace(automation)
         if states := effects.of(parsed).states:
             fights.add(parsed, states)
+            undoings.add(parsed, states)
             _link(graph, automation, parsed, states)
-    return [*_loops(graph), *fights.found.values()]
+    loops = list(_loops(graph))
+    looping = {name for loop in loops for name in loop.entity_ids}
+    undone = (each for each in undoings.problems() if looping.isdisjoint(each.entity_ids))
+    return [*loops, *fights.found.values(), *undone]
 
 
 def _live_triggers(runnable: Runnable) -> Iterator[Step]:
@@ -63,6 +67,39 @@ class _Fights:
                         next_step="Merge them, or give them conditions that exclude each other.",
                         entity_ids=pair,
                     )
+
+
+class _Undoings:
+    """Automations that do nothing but take back, at once and always, what another does."""
+
+    def __init__(self) -> None:
+        self._setters: dict[tuple[str, str], str] = {}
+        self._undoers: dict[tuple[str, str], str] = {}
+
+    def add(self, runnable: Runnable, states: Mapping[str, str]) -> None:
+        # One that the entity itself sets off is half of a cycle, and that may be meant.
+        watched = {each for trigger in _live_triggers(runnable) for each in trigger.entity_ids}
+        for entity_id in states.keys() - watched:
+            self._setters.setdefault((entity_id, states[entity_id]), runnable.entity_id)
+        is_unguarded = all(each.switched_off for each in runnable.conditions)
+        if not (is_unguarded and len(runnable.actions) == len(states) == 1):
+            return
+        for entity_id, new in (c for trigger in _live_triggers(runnable) for c in _causes(trigger)):
+            # A toggle that resets itself serves as a button.
+            is_button = entity_id.startswith("input_boolean.")
+            if states.get(entity_id, new) != new and not is_button:
+                self._undoers[entity_id, new] = runnable.entity_id
+
+    def problems(self) -> Iterator[Problem]:
+        for (entity_id, state), undoer in self._undoers.items():
+            if (setter := self._setters.get((entity_id, state), undoer)) != undoer:
+                yield Problem(
+                    Severity.WARNING,
+                    f"{setter} turns {entity_id} {state}, and {undoer} takes that back at once.",
+                    kind="fight",
+                    next_step=f"Give {undoer} a condition or a `for`, or remove one of them.",
+                    entity_ids=(setter, undoer),
+                )
 
 
 def _moments(runnable: Runnable) -> Iterator[tuple[Step, str]]:

@@ -4,14 +4,13 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import pairwise
-from math import isfinite
 from statistics import median
 from typing import Any, NamedTuple
 
 from homeassistant.const import ATTR_UNIT_OF_MEASUREMENT, STATE_UNKNOWN, UnitOfPower
 
 from ...automation.lints.subjects import doubt, period_of
-from ...automation.lints.values import as_number
+from ...base.numbers import finite_number
 from ...base.problem import Problem
 from ...base.wording import length, moment, times
 from ...home.entity_view import NO_VALUE, entity_view
@@ -78,16 +77,11 @@ async def async_helper_trap(
     readings = [
         _Reading(first.time(row), value)
         for row in range(len(first))
-        if (value := _number(first.text(row))) is not None
+        if (value := finite_number(first.text(row))) is not None
     ]
     unit = view and view.attribute(ATTR_UNIT_OF_MEASUREMENT)
     histories = [found[each] for each in inputs]
     return trap(_Past(config, at, found[entity_id], histories, readings, unit))
-
-
-def _number(value: object) -> float | None:
-    number = as_number(value)
-    return number if number is not None and isfinite(number) else None
 
 
 def _text_at(history: History, at: datetime) -> str | None:
@@ -96,7 +90,7 @@ def _text_at(history: History, at: datetime) -> str | None:
 
 
 def _number_at(history: History, at: datetime) -> float | None:
-    return _number(_text_at(history, at))
+    return finite_number(_text_at(history, at))
 
 
 def _change(old: _Reading, new: _Reading) -> str:
@@ -115,7 +109,7 @@ def _step_as_slope(past: _Past) -> Problem | None:
             continue
         # A source that repeats its value leaves no row, so the helper's own rise must confirm it.
         before, after = (_text_at(past.own, at) for at in (new.at - _AT_ONCE, new.at + _AT_ONCE))
-        start, end = 0 if before == STATE_UNKNOWN else _number(before), _number(after)
+        start, end = 0 if before == STATE_UNKNOWN else finite_number(before), finite_number(after)
         width = held.total_seconds() / scale / scale_of_unit
         area = width * (new.value if method == "right" else (old.value + new.value) / 2)
         if start is None or end is None or abs(end - start - area) >= abs(area) * _NEXT_TO_NOTHING:
@@ -197,9 +191,9 @@ def _partial_sum(past: _Past) -> Problem | None:
 
 
 def _within_hysteresis(past: _Past) -> Problem | None:
-    margin, value = _number(past.config.get("hysteresis")), past.value
+    margin, value = finite_number(past.config.get("hysteresis")), past.value
     for key in ("upper", "lower"):
-        limit = _number(past.config.get(key))
+        limit = finite_number(past.config.get(key))
         if margin and value is not None and limit is not None and abs(value - limit) <= margin:
             return doubt(
                 f"{past.source} is {value:g}, and `hysteresis` lies on both sides of {limit:g}: it"

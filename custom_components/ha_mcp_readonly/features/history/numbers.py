@@ -1,12 +1,13 @@
 """Summarise a number that holds each value until the next one."""
 
-import math
 import random
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import NamedTuple
+
+from ...base.numbers import finite_number
 
 
 class Point(NamedTuple):
@@ -28,15 +29,6 @@ class NumberSummary:
     distinct: int
 
 
-def as_number(state: str) -> float | None:
-    """Return the finite number that a state spells, if any."""
-    try:
-        number = float(state)
-    except ValueError:
-        return None
-    return number if math.isfinite(number) else None
-
-
 def summarise_numbers(
     times: Sequence[float], states: Sequence[str], end: float
 ) -> NumberSummary | None:
@@ -49,7 +41,7 @@ def summarise_numbers(
     held: defaultdict[float, float] = defaultdict(float)
     first_spelling: dict[float, str] = {}
     for state, time in by_state.items():
-        if (value := as_number(state)) is not None:
+        if (value := finite_number(state)) is not None:
             held[value] += time
             first_spelling.setdefault(value, state)
     if not held:
@@ -59,7 +51,7 @@ def summarise_numbers(
     lowest, highest = (
         Point(times[states.index(first_spelling[value])], value) for value in (min(held), max(held))
     )
-    last = next(value for value in map(as_number, reversed(states)) if value is not None)
+    last = next(value for value in map(finite_number, reversed(states)) if value is not None)
     return NumberSummary(
         mean=total / seconds if seconds else last,
         median=_weighted_median(held, seconds / 2) if seconds else last,

@@ -11,6 +11,7 @@ from homeassistant.util import dt as dt_util
 from homeassistant.util.unit_conversion import PowerConverter
 
 from ...base.coverage import Coverage, Gap, Why
+from ...base.numbers import finite_number
 from ...base.pacing import paced
 from ...base.times import Window, format_time
 from ...base.wording import counted, some
@@ -25,7 +26,6 @@ from ...home.history.states import async_histories
 from ...home.history.statistics import MAX_SAMPLES, async_samples, async_statistics
 from ...home.spelling import squash
 from ...privacy.view import Home
-from .numbers import as_number
 from .states import UNAVAILABLE
 from .units import in_one_unit
 
@@ -76,7 +76,7 @@ class Track:
     @cached_property
     def numbers(self) -> list[float | None]:
         """The number that each of the states spells, by its code."""
-        return list(map(as_number, self.changes.values))
+        return list(map(finite_number, self.changes.values))
 
     @cached_property
     def measure(self) -> Measure:
@@ -85,7 +85,7 @@ class Track:
             return Measure.OCCURRENCES
         values = self.changes.values_in(self.changes.window) - NO_VALUE
         enough = any if self.unit else all
-        is_numeric = bool(values) and enough(as_number(value) is not None for value in values)
+        is_numeric = bool(values) and enough(finite_number(value) is not None for value in values)
         if self.entity_id.startswith(_NEVER_NUMERIC) or not (is_numeric or self.earlier):
             return Measure.TIME_IN_STATE
         if self.state_class in ("total", "total_increasing"):

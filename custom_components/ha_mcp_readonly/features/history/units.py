@@ -7,9 +7,9 @@ from functools import cache
 from homeassistant.const import ATTR_UNIT_OF_MEASUREMENT, STATE_UNKNOWN
 from homeassistant.util.unit_conversion import BaseUnitConverter
 
+from ...base.numbers import finite_number
 from ...base.times import format_time
 from ...home.history.history import History
-from .numbers import as_number
 
 
 def in_one_unit(updates: History) -> tuple[History, str | None, list[str]]:
@@ -23,7 +23,7 @@ def in_one_unit(updates: History) -> tuple[History, str | None, list[str]]:
 
     @cache
     def converted(code: int, old: str) -> int:
-        if (number := as_number(values[code])) is None:
+        if (number := finite_number(values[code])) is None:
             return code
         converter = _converter(old, unit)
         values.append(f"{converter.convert(number, old, unit):.8g}" if converter else STATE_UNKNOWN)

@@ -9,6 +9,7 @@ from math import isfinite, nan
 
 from homeassistant.const import STATE_UNAVAILABLE, STATE_UNKNOWN
 
+from ...base.numbers import finite_number
 from ...home.history.history import NO_VALUE, History
 from ...privacy.mask import has_mask
 from ...privacy.scope import HIDDEN
@@ -144,11 +145,7 @@ def numbers(history: History) -> array[float]:
 
 def number(state: str) -> float:
     """Return a state's finite number, or NaN."""
-    try:
-        value = float(state)
-    except ValueError:
-        return nan
-    return value if isfinite(value) else nan
+    return nan if (value := finite_number(state)) is None else value
 
 
 def jumps(history: History, watched: Watched) -> list[Moments]:

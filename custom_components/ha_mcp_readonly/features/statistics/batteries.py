@@ -8,6 +8,7 @@ from statistics import correlation, linear_regression
 from homeassistant.const import PERCENTAGE
 from homeassistant.util import dt as dt_util
 
+from ...base.numbers import finite_number
 from ...base.pacing import paced
 from ...base.wording import counted
 from ...ha.recorder.statistics import async_means_at
@@ -16,7 +17,6 @@ from ...home.entity_view import entity_view
 from ...home.history.samples import async_sampled_states
 from ...home.history.statistics import async_statistics
 from ...privacy.view import Home
-from ..history.numbers import as_number
 
 _DAY = 86_400
 # Levels are looked up at one time of day, as they follow the day's temperature.
@@ -69,7 +69,7 @@ async def async_forecasts(home: Home, levels: Mapping[str, float]) -> dict[str, 
 
 
 def _levels(states: Iterable[tuple[float, str]]) -> list[tuple[float, float]]:
-    return [(at, level) for at, state in states if (level := as_number(state)) is not None]
+    return [(at, level) for at, state in states if (level := finite_number(state)) is not None]
 
 
 def forecast(levels: _Levels) -> Forecast | None:

@@ -10,6 +10,7 @@ from homeassistant.util import dt as dt_util
 
 from ...base.answers.records import Bare, Image, JsonOnly, Page, Table, TextOnly
 from ...base.coverage import Coverage, Gap, Verdict, Why
+from ...base.numbers import finite_number
 from ...base.times import Window
 from ...base.wording import some
 from ...ha.recorder.statistics import Grain, Sample, Statistic, async_ends
@@ -18,7 +19,6 @@ from ...home.history.states import async_histories
 from ...home.history.statistics import affordable_grain, hole_coverage, is_imported, span_coverage
 from ...privacy.view import Home
 from ..chart import Bars, Line, Series, async_chart
-from ..history.numbers import as_number
 from ..history.periods import (
     Group,
     Period,
@@ -191,7 +191,7 @@ async def _async_in_states(home: Home, coverage: Coverage, window: Window) -> li
         if start < end:
             name, inside = gap.subject, Window(start, end)
             history = (await async_histories(home, [name], inside, max_rows=_ROWS_OF_A_GAP))[name]
-            values = map(as_number, history.values_in(inside))
+            values = map(finite_number, history.values_in(inside))
             if history.recorded and any(value is not None for value in values):
                 found[name] = None
     if not found:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from threading import Lock
 
-from ...base.folders import BULKY_FOLDERS, Walker, is_hidden
+from ...base.folders import BULKY_FOLDERS, Stamp, Walker, is_hidden, stamp_of
 from ...base.included_files import Reached, reached_files
 from .. import keys
 from ..file_policy import MAX_BYTES
@@ -29,8 +29,6 @@ _PLAIN_WORDS = re.compile(
 )
 
 _UTF_16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-
-type _Stamp = tuple[int, int, int] | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +59,7 @@ class SecretFiles:
         self._secrets_files: list[str] = []
         self._reached = Reached()
         self._texts: dict[str, str] = {}
-        self._scans: dict[str, tuple[_Stamp, Scan]] = {}
+        self._scans: dict[str, tuple[Stamp, Scan]] = {}
         self._found: FileSecrets | None = None
 
     def read(self, reloaded: bool) -> FileSecrets:
@@ -78,7 +76,7 @@ class SecretFiles:
                 or reloaded
                 or found.unreadable
                 or listed != self._listed
-                or any(_stamp(path) != self._scans[path][0] for path in self._reached.files)
+                or any(stamp_of(path) != self._scans[path][0] for path in self._reached.files)
                 or self._secrets_texts([]) != self._texts
             ):
                 self._listed = listed
@@ -93,7 +91,7 @@ class SecretFiles:
         loaded = set(reached.files)
         known, self._scans = self._scans, {}
         for path in dict.fromkeys([*reached.files, *self._listed]):
-            stamp = _stamp(path)
+            stamp = stamp_of(path)
             if path in known and known[path][0] == stamp and path not in self._texts:
                 self._scans[path] = known[path]
                 continue
@@ -177,14 +175,6 @@ def _is_yaml(path: str) -> bool:
 
 def _is_secrets_file(path: str) -> bool:
     return path.rpartition("/")[2].lower() in SECRET_FILE_NAMES
-
-
-def _stamp(path: str) -> _Stamp:
-    try:
-        status = os.stat(path)  # noqa: PTH116 - a Path would take longer than the call
-    except OSError:
-        return None
-    return status.st_ctime_ns, status.st_size, status.st_ino
 
 
 def _read(path: str) -> str:

@@ -10,9 +10,9 @@ from typing import Any
 
 import voluptuous as vol
 
-from ...automation.lints.values import as_number
 from ...base.answers.records import Bare, Page, TextOnly
 from ...base.errors import BadArgumentError
+from ...base.numbers import finite_number
 from ...base.pacing import paced
 from ...base.wording import counted
 from ...features.inventory.entity_filter import EntityFilter
@@ -131,8 +131,8 @@ def _summary(lines: list[EntityLine]) -> str | None:
 
     if len(lines) <= _MOST_NAMED:
         return f"{'; '.join(map(told, lines))}."
-    readings = [(n, line) for line in lines if (n := as_number(line.state)) is not None]
-    states = Counter(line.state for line in lines if as_number(line.state) is None)
+    readings = [(n, line) for line in lines if (n := finite_number(line.state)) is not None]
+    states = Counter(line.state for line in lines if finite_number(line.state) is None)
     parts = [f"{count} {state}" for state, count in states.most_common()]
     if len({line.unit for _, line in readings}) > 1 or len(states) > _MOST_STATES:
         return None

@@ -82,7 +82,9 @@ async def _async_matching(descriptions: Descriptions, query: str) -> list[str]:
     if "." in wanted and wanted in names:
         return [wanted]
     if of_domain := [name for name in names if name.partition(".")[0] == wanted]:
-        return of_domain
+        # A home's own way to do a thing, as to notify, is often a script.
+        scripts = [name for name in names if name.startswith("script.") and name not in of_domain]
+        return [*[name async for name in paced(scripts) if has_words(name, query)], *of_domain]
     if by_name := [n async for n in paced(names) if has_words(n, query)]:
         return by_name
     await descriptions.async_load_texts(names)

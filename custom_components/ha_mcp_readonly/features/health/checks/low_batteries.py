@@ -8,11 +8,11 @@ from homeassistant.const import STATE_ON
 
 from ....base.coverage import Gap, Why
 from ....base.errors import DeadlineError, SourceError
+from ....base.numbers import finite_number
 from ....base.pacing import paced
 from ....base.problem import Problem, Severity
 from ....home.entity_index import EntityInfo
 from ....home.entity_view import entity_view
-from ...history.numbers import as_number
 from ...statistics.batteries import Forecast, async_forecasts, battery_level
 from ..check import check
 from ..facts import Facts
@@ -72,7 +72,7 @@ def _level(facts: Facts, entity: EntityInfo) -> float | None:
         return None
     if entity.domain != "sensor":
         return LOW_PERCENT if view.state == STATE_ON else None
-    is_full = (as_number(view.unmasked.state) or 0) > FORECAST_PERCENT
+    is_full = (finite_number(view.unmasked.state) or 0) > FORECAST_PERCENT
     return None if is_full else battery_level(facts.home, entity)
 
 

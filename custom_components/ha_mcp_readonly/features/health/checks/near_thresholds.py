@@ -3,11 +3,11 @@
 from collections.abc import AsyncIterator, Iterator, Mapping
 from typing import Any, NamedTuple
 
+from ....base.numbers import finite_number
 from ....base.pacing import paced
 from ....base.problem import Problem, Severity
 from ....base.tree import as_mapping
 from ....home.entity_view import entity_view
-from ...history.numbers import as_number
 from ..check import Runs, check
 from ..facts import Facts
 from ..lint_results import Loaded, async_reviewed, redacted
@@ -44,7 +44,7 @@ def _judge(facts: Facts, limit: _Limit) -> Problem | None:
         name, unit = f"{name} {limit.attribute}", None
         state = str(view.attribute(limit.attribute))
     holder = entity_view(home, limit.bound)
-    value, bound = as_number(state), as_number(holder.state if holder else limit.bound)
+    value, bound = finite_number(state), finite_number(holder.state if holder else limit.bound)
     if value is None or bound is None or limit.unit not in (None, unit):
         return None
     margin = _NEAR_DEGREES.get(unit or "", NEAR_SHARE * abs(bound))

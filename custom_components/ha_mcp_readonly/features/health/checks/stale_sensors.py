@@ -11,6 +11,7 @@ from typing import NamedTuple
 from homeassistant.util import dt as dt_util
 
 from ....base.coverage import Gap, Why
+from ....base.numbers import finite_number
 from ....base.pacing import paced
 from ....base.problem import Problem, Severity
 from ....base.times import format_duration
@@ -19,7 +20,6 @@ from ....home.entity_index import EntityInfo
 from ....home.entity_view import EntityView, entity_view
 from ....home.history.history import History
 from ....home.history.uptime import Span
-from ...history.numbers import as_number
 from ..check import Runs, check
 from ..facts import Facts
 
@@ -141,7 +141,7 @@ async def _quiet(facts: Facts, spans: Sequence[Span]) -> dict[str, tuple[EntityI
 
 def _is_measurement(entity: EntityInfo, view: EntityView) -> bool:
     """Meters and full batteries stand still whenever nothing is used."""
-    if not as_number(view.state) or entity.device_class == "battery":
+    if not finite_number(view.state) or entity.device_class == "battery":
         return False
     return not str(view.attribute("state_class")).startswith("total")
 
@@ -158,7 +158,7 @@ def _silence(facts: Facts, heard: datetime, spans: Sequence[Span]) -> timedelta:
 
 def _rhythm(history: History) -> _Rhythm | None:
     """Measure the pauses between changes of value, if there was a value."""
-    numbers, start = list(map(as_number, history.values)), history.window.start.timestamp()
+    numbers, start = list(map(finite_number, history.values)), history.window.start.timestamp()
     last, was_away = None, True
     changed = longest = largest = 0.0
     pauses = 0

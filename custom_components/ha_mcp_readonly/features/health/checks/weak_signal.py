@@ -4,12 +4,12 @@ from collections.abc import AsyncIterator
 
 from homeassistant.helpers import device_registry as dr
 
+from ....base.numbers import finite_number
 from ....base.pacing import paced, slices
 from ....base.problem import Problem, Severity
 from ....home.devices import is_signal, visible_device
 from ....home.entity_index import EntityInfo
 from ....home.entity_view import EntityView, entity_view
-from ...history.numbers import as_number
 from ..check import check
 from ..facts import Facts
 
@@ -50,7 +50,7 @@ async def weak_signal(facts: Facts) -> AsyncIterator[Problem]:
 
 def _is_weak(facts: Facts, entity: EntityInfo, view: EntityView) -> bool:
     # Nearly all are strong, which spares the work of masking them.
-    if (value := as_number(view.unmasked.state)) is None:
+    if (value := finite_number(view.unmasked.state)) is None:
         return False
     if entity.device_class != "signal_strength":
         return 0 < value <= WEAK_LINK_QUALITY  # Coordinators give 0 for "not measured".
