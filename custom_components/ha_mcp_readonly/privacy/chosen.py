@@ -16,7 +16,12 @@ from .randomness import is_drawing, is_word
 type IsName = Callable[[str], bool]
 
 # Only the first digit or sign of a word is looked for, which is many times faster than each word.
-_HINT = re.compile(r"[\d$@](?:(?<=[^\W\d].)|(?<=[a-z][-.!#%&*+?^~].)|(?=[A-Za-z][a-z]{3}))")
+_AFTER_CAPITAL = "|".join(rf"(?<=[A-Z].{{{length}}})" for length in range(4, 14))
+_HINT = re.compile(
+    rf"""[0-9$@](?:(?<![0-9 ].)(?:(?<=[^\W\d_].)|(?<=[a-z][-.!#%&*+?^~].)
+    |(?<=_.)(?:{_AFTER_CAPITAL}))|(?=[A-Za-z][a-z]{{3}}))""",
+    re.VERBOSE,
+)
 _WORD_END = re.compile(r"""[\s'"`,;:=()\[\]{}<>|\\/„“”‘’«»]|&[\w;]{1,40}+=""")
 _LONGEST = 40
 

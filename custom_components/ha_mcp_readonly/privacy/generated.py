@@ -90,6 +90,8 @@ def in_dump(text: str, is_id: IsId) -> Iterator[Span]:
 
 
 def _in_word(word: str) -> tuple[Span, ...]:
+    if word.islower() and max(map(len, word.split("_"))) < 12:  # as most ids and keys are
+        return ()
     if _SHORT_HEX.fullmatch(word) and len(set(word)) > 6:
         return ((0, len(word)),)
     spans = [uuid.span() for uuid in _UUIDS.finditer(word)]

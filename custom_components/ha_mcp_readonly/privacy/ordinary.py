@@ -32,7 +32,8 @@ def is_ordinary(text: str) -> bool:
 @lru_cache(maxsize=8192)
 def _is_ordinary_word(word: str) -> bool:
     bare = word.lstrip("(").rstrip(".,)")
-    is_plain = _WORD.fullmatch(bare) is not None or keys.is_entity_id(bare)
-    return is_plain and not (
-        _TELLING.search(bare.lower()) or personal.names_street(word) or chosen.looks_chosen(bare)
-    )
+    if _WORD.fullmatch(bare):
+        is_plain = "_" not in bare or not chosen.looks_chosen(bare)
+    else:
+        is_plain = keys.is_entity_id(bare)
+    return is_plain and not _TELLING.search(bare.lower()) and not personal.names_street(word)

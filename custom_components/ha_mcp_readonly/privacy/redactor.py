@@ -152,13 +152,16 @@ class Redactor(TextRedactor):
 
     def name(self, name: str, kind: Kind) -> str:
         """Redact a mapping's key. A run's plain words would spoil its structure."""
+        if kind is Kind.PLAIN and name in self._knowledge.harmless and not name.isdigit():
+            return name
+        self.spare(name)
         is_word_of_run = self._in_run and not name.isdigit() and self._in_run.find(name)
         redact = self.also_masking({}) if is_word_of_run else self
         return redact.text(name) if kind is Kind.PLAIN else str(redact.scalar(name, kind))
 
     def spare(self, name: str) -> None:
         """Note a key or a name, so that it is not taken for a chosen password."""
-        if not name.isalpha():
+        if name not in self._knowledge.harmless:
             self._spared.names.update(name.split())
 
     def is_secret(self, value: object, key: str | None) -> bool:

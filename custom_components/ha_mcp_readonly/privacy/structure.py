@@ -43,7 +43,7 @@ class Leaves(Protocol):
         """Redact a mapping's key."""
 
     def spare(self, name: str) -> None:
-        """Note a key or a name."""
+        """Note a name."""
 
     def is_secret(self, value: object, key: str | None) -> bool:
         """Tell whether a value came in through `!secret`."""
@@ -73,7 +73,7 @@ class Walk:
         if plain is None or isinstance(plain, str | int | float):
             if held is not Kind.PLAIN and plain not in NO_VALUE:
                 kind = _kind_beside(key, kind, held)
-            if key and isinstance(plain, str) and chosen.is_naming(key):
+            if key and isinstance(plain, str) and not plain.isalpha() and chosen.is_naming(key):
                 self._leaves.spare(plain)
             return self._leaves.scalar(plain, self._in_context(plain, key, kind))
         if refusal := self._enter(value, key, plain):
@@ -124,7 +124,6 @@ class Walk:
             else:
                 value = self.copy(item, name, kind, held)
             as_key = self._in_context(name, key, Kind.PLAIN) if name.isdigit() else Kind.PLAIN
-            self._leaves.spare(name)
             shown = self._leaves.name(name, as_key)
             while shown in copied:
                 shown = f"{shown} ({len(copied) + 1})"
