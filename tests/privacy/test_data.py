@@ -74,7 +74,7 @@ def test_a_credential_key_masks_any_value(redactor, key, value):
         {"fields": {"password": {"name": "Password", "selector": {"text": {"type": "password"}}}}},
         {"fields": {"code": {"description": "The code", "example": "1234"}}},
         {"sw_version": "10.2.0.14", "firmware": "192.168.1.1"},
-        {"resenha": "boa", "parola": "ciao", "Größe": 3, "code_slot": 2},
+        {"resenha": "boa", "parole": "ciao", "Größe": 3, "code_slot": 2},
         {"entities": {"switch.guest_password": "on"}},
         {"device_id": "0f3c5a7e9b1d4f6a8c0e2b4d6f8a1c3e", "name": "书房台灯"},
         {"entity_id": "text.note", "state": "hello"},

@@ -84,6 +84,13 @@ TEXTS = [
     "Front door opened with «4821». The combination is «5932»",
     "python3 reboot.py router.lan sam «marigold»",
     "Check in at 4. Lockbox «3793». Scan it, or enter\n### «968-81-860»",
+    "Mot de passe de l'alarme : «hortensia». Hasło do wifi to «truskawka», zapraszamy",
+    "Пароль от вайфая: «klubnika». 密码：«caomeijiang»",
+    "Le digicode est le «4682B», ou «27A49». ALARME OFF «5092»",
+    "extra keys not allowed @ data['usercod']. Got '«758552»'",
+    "/api/x.json?key=«marigolds»&b=1 /remote_control?code=«76402353»&key=volumeup",
+    "jeton: «86kbjq»",
+    "http://hub.local:8088/api/«uQiRzpo4DXghDmr9QzzfQu27cmVRsG»/groups/3",
     "upsrw -u monitor -p «marigold» ups",
     "rtmp://video.example.org/live2/«ab12-cd34-ef56-gh78»",
     "Pairing code «3497-011-2332», DSK «48213»-10001-20002-30003-40004-50005-60006-00007",
@@ -117,6 +124,8 @@ ORDINARY = [
     "Garage Power went from 1534 to 1621. Front Door Lock changed 1534 times",
     "X-Forwarded-For: nobody, X-Requested-With: XMLHttpRequest",
     "command_on: JgBYAAABJpMSExITEjcTEhMSExITEhMSEjgSOBITEjcTNxM3EjgSOBITEhMSExI3ExITEhMSEgANBQ==",
+    "Error running command: `ssh -p 2222 admin@nas1 poweroff`, kod błędu 1063",
+    "https://open.spotify.com/playlist/37i9dQZF1DXcBWIGoYBM5M",
     "unique_id: 7c1e9a04b3f6d285",
     "ssh -u pi -p 22 host; set pwm on GPIO12345; 1063 is the error code",
     "Closed with code 1006, errorcode 100234, postcode 8033, Fehlercode: 4711",
@@ -303,6 +312,8 @@ DETAILS = {
     "The wifi is Heron and the password is": "The wifi is [network 1] and the password is",
     "/update?domains=our-house&ip=": "/update?domains=[host 1]&ip=",
     "mac: A4_CF_12_F4_56_79": "mac: [mac 1]",
+    "adres: Kwiatowa 8\naddress: 30775 # sum of": "adres: [address 1]\naddress: 30775 # sum of",
+    "ssid: Heron\nstreet: Elm\nband: 5": "ssid: [network 1]\nstreet: [address 1]\nband: 5",
     "peer our-house.ddns.net": "peer [host 1]",
     "parked at 52.37411": "parked at 52.37",
     "next_rising=2027-01-03T07:49:31.123456+00:00": "next_rising=2027-01-03T07:49:00+00:00",
@@ -354,3 +365,18 @@ def test_the_homes_host_is_masked_before_a_port_or_a_path():
     redact = Redactor(Knowledge(details=Phrases({"our.example.org": Detail.HOST})))
     shown = redact.text("https://our.example.org:8443 http://our.example.org/x")
     assert shown == "https://[host 1]:8443 http://[host 1]/x"
+
+
+def test_a_name_tells_a_code_or_a_password_in_any_language():
+    hidden = "input_number.kod_bramy input_number.code_garage sensor.oven_koodi sensor.haslo_wifi"
+    kept = "input_number.kod_bledu sensor.kod_pocztowy input_number.code_postal sensor.kodi_cpu"
+    shown = [redactor().state(each, "4821") for each in f"{hidden} {kept}".split()]
+    assert shown == [MASK] * 4 + ["4821"] * 4
+    assert redactor().state("input_text.mdp_invites", "Bienvenue") == MASK
+    assert redactor().state("input_text.immeuble", "58B13") == MASK
+
+
+def test_a_note_or_a_received_message_loses_a_number_that_nothing_explains():
+    assert redactor().note("todo.house", "Fiets Lea 7815") == f"Fiets Lea {MASK}"
+    assert redactor().note("todo.house", "Combination: 38-12-57") == f"Combination: {MASK}"
+    assert redactor().state("sensor.last_sms", "OTWORZ 5092") == f"OTWORZ {MASK}"

@@ -37,7 +37,7 @@ _JOINED = re.compile(
 _WORD_AROUND_NUMBER = re.compile(r"[a-z]{4,}\d{2,}[a-z]{4,}")
 _SIGN = re.compile(r"[!#$@]|(?<=\d)[%&*+?^~]++\Z|[%&*+?^~](?=.*[A-Z])|(?<=[A-Za-z])[%&*+?^~]")
 _FORMULA_OR_ACCOUNT = re.compile(
-    r"[a-z_\d]++(?:[%*+^][a-z_\d.]++)++|[a-z]{2,}+@[a-z][\w-]*+|[#$@][\w-]++|.*%[0-9A-F]{2}.*"
+    r"[a-z_\d]++(?:[%*+^][a-z_\d.]++)++|[a-z][\w-]++@(?:[a-z][\w-]*+|\d++\.[\d.]++)|[#$@][\w-]++|.*%[0-9A-F]{2}.*"
     r"|.*\.[A-Za-z_].*|.*&#.*|\d++[A-Za-z]{1,3}[!?]|.*_[*+#].*|(?i:issue|pr|core|bug)#\d++"
 )
 _WORDY = re.compile(rf"{_LETTERS}[a-z]{{2}}|[a-z][\d$@]+[a-z]|[a-z][A-Z]")
@@ -66,7 +66,7 @@ _NAMING_KEY = re.compile(
 )
 _NAMED_BEFORE = re.compile(r"""([\w-]{2,40})['"]?(?::|=|\ ==)?\ ?['"]?\Z""")
 _SUBSCRIPT_BEFORE = re.compile(r"""(?:[\w\])]\[|\.get\()['"]{1,2}\Z""")
-_PUBLIC_BEFORE = re.compile(r"(?:spotify:\w+:|media-source:|b64:|raw:)\Z")
+_PUBLIC_BEFORE = re.compile(r"(?:spotify:\w+:|open\.spotify\.com/\w+/|media-source:|b64:|raw:)\Z")
 _ACCOUNT_BEFORE = re.compile(r"(?<![\w/])(?:admin|root|user|guest|pi)/\Z")
 _IS_CODE_AFTER = re.compile(r"""[(/]|=[^=\s]|['"]?:(?!\S)|['"]:|:\d|\ =\ """)
 

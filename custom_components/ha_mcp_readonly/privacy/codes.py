@@ -7,6 +7,7 @@ from enum import Enum, auto
 from functools import lru_cache
 
 from .chosen import is_in_expression
+from .languages import CODE, FAULT
 from .mask import Span
 
 
@@ -24,20 +25,19 @@ def _any_word(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![a-z])(?<!mdi:)(?:{pattern})(?![a-z])")
 
 
-# "Code" and what a code opens, in the languages that most homes are written in. Folded text has
-# `?` for an accented letter, and an entity id has the plain one.
-_CODE = r"codes?|kode?|c[oó?]digo|codice"
+# What a code opens. Folded text has `?` for an accented letter, and an entity id the plain one.
 _OPENED = (
     r"(?:haus)?t(?:ü|\?|ue?)r|(?:t(?:ü|\?|ue?)r)?schloss|alarmanlage|zugangs?|toegangs?"
     r"|(?:voor)?deur|porte|portail|serrure|acc[eè?]s|alarm[ae]|puerta|cerradura|acceso"
-    r"|serratura|d[oö?]rr|larm"
+    r"|serratura|d[oö?]rr|larm|cancello|porta[o?]?|fechadura|poort|drzwi|bram[ay]|zam[eo]?k[au]?"
+    r"|dve[r?]\w?|br[a?]n[ay]|ajt[o?]|kapu|ov(?:i|en)|portt?in|d[o?]r|vrata|vorota?|kap[i?]"
 )
 _LOCK = (
     r"(?:un|door|smart)?lock(?:s|ed|ing)?|alarm(?:o|_control_panel)|(?:dis)?arm(?:ed|ing)?"
     r"|key ?pad|keymaster|(?:entry|access)[ _]control|pin ?codes?|passcodes?|code[ _]slot"
     r"|(?:door|gate|garage|slot)[ _]?codes?|last[ _]four|key_collector|wiegand"
-    rf"|(?:{_OPENED}|kenn|digi)[ _-]?(?:{_CODE})"
-    rf"|(?:{_CODE})[ _](?:d[a-z'’? _]{{1,5}})?(?:{_OPENED})"
+    rf"|(?:{_OPENED}|kenn|digi)[ _-]?(?:{CODE})"
+    rf"|(?:{CODE})[ _](?:d[a-z'’? _]{{1,5}})?(?:{_OPENED})"
 )
 _SURELY_LOCK = _any_word(_LOCK)
 _PERHAPS_LOCK = _any_word(rf"{_LOCK}|alarm|doors?|gate|garage|pins?|safe|intercom|{_OPENED}")
@@ -45,33 +45,33 @@ _SIGNAL = _any_word(
     r"weather\w*|forecast|rain|cloudy|sunny|snow|wmo|rf|ir|rfxtrx|433\w*|rfbridge|rfreceived|protocol|remote|transmit\w*"
 )
 _FAULT = _any_word(
-    r"errors?|faults?|failure|status|dtc|obd|warning|exit|zip|postal|port|fehler\w*|erreur"
-    r"|return(?! \w+ ?=)"
+    r"errors?|faults?|failure|status|dtc|obd|warning|exit|zip|postal|port"
+    rf"|{FAULT}|return(?! \w+ ?=)"
 )
 # What else has a code.
 _CATALOGUED = re.compile(
     r"err|fehler|fout|fel|status|state|result|re[st]|reason|event|op(?!en)|type|mode|post|zip|area"
-    r"|country|city|region|station|stop|product|item|model|bar|qr|uni|en|de|colou?r|icon|key|o(?:n|ff)_"
-    r"|house|system|device|manufacturer|condition|time|version"
+    r"|country|city|region|station|stop|product|item|model|bar|qr|uni|en_|de_|colou?r|icon|key|o(?:n|ff)_"
+    r"|house|system|device|manufacturer|condition|time|version|format|length|paint"
 )
-_NAMED_CODE = re.compile(rf"(\w*?)(?:{_CODE})|(?:{_CODE})_(\w+)")
+_NAMED_CODE = re.compile(rf"(\w*?)(?:codes?|kode?|koodi)|(\w*?)(?<![a-z])(?:{CODE})(?:_(\w+))?")
 _QUANTITY = _any_word(
     r"""\w*seconds|minutes|delay|timeout|for|duration|interval|transition|id|port|min|max|step"""
     r"""|above|below|kelvin|temp|brightness|position|width|height|year|version|features|model"""
     r"""|cluster|parameter|bitmask|baud\w*|unit|price|size|count|limit|frequency|time\w*|ms"""
-    r"""|level|speed|volume|offset|station|stop|channel|idx|slave|threshold|elevation|radius|coord"""
+    r"""|level|speed|volume|offset|station|stop|channel|idx|slave|threshold|^params$|zones?|elevation|radius|coord"""
     r"""|address|register|index|\w*pattern|colou?r|^event$"""
 )
 
 #: A number that stands alone: in no name, date, time, fraction or sum, and with no unit.
 NUMBER = re.compile(
     r"""\d(?<![\w./+-]\d)(?<!\d:\d)(?<![*/+<>]\ \d)(?<![<>]=\ \d)(?!(?<=\#\d)\d{5}\b)
-    \d{3,7}+(?:\.0)?
+    (?:\d{3,7}+(?:\.0)?|(?=[\dAB]{4,5}\b)\d{0,3}[AB]\d{0,4})  # some keypads have letters
     (?![\w/%°]|[.:-]\d|\ ?[*/+]\ |\ (?:k?Wh?|lx|K|m?s|ppm|rpm|k?m|[kMG]?B|bytes|seconds|steps)\b)
     """,
     re.VERBOSE,
 )
-_WHOLE = re.compile(r"[*#]?\d{4,9}(?:\.0)?[*#]?(?:[,;| ]+\d{4,9})*")
+_WHOLE = re.compile(r"[*#]?(?:\d{4,9}(?:\.0)?|(?=\w{5,6}\Z)\d*+[AB]\d*+)[*#]?(?:[,;| ]+\d{4,9})*")
 _COMMON = frozenset(
     {"1024", "2048", "4096", "1440", "65535", "1080", "1920", "1280"}
     | {"1883", "8883", "8123", "8080", "8443", "5555", "3306", "5432", "6053"}
@@ -89,14 +89,15 @@ _BEFORE_IN_PROSE = re.compile(
 )
 _AFTER_IN_PROSE = re.compile(r" is (?:your|the) [\w -]{0,30}?(?<!error )(?:code|pin)\b")
 _CODE_BEFORE = re.compile(
-    rf"((?:(?<![\w?])[\w?]++[ -])?(?<![\w?])[\w?]*?)(?:{_CODE})(?: [a-z'? ]{{1,24}})?:? \Z"
+    rf"((?:(?<![\w?])[\w?]++[ -])?(?<![\w?])[\w?]*?)(?:{CODE})(?: [a-z'? ]{{1,24}})?:? \Z"
 )
 _SURELY_WAY_IN = _any_word(
-    rf"{_LOCK}|combination|combo|[a-z?]*kombination|passw\w+|kennwort|geheimzahl|pins?|tan|t?otp|puk"
+    rf"{_LOCK}|combina(?:tion|ison|zione|ci[o?]n)|combo|cadenas|alarm[ae]? off"
+    r"|[a-z?]*kombination|passw\w+|kennwort|geheimzahl|pins?|tan|t?otp|puk"
     r"|lock ?box|key ?(?:box|safe)|schl\w?\??ssel\w+|tresor|sleutelkluis"
 )
 _ENTERS = _any_word(
-    rf"{_CODE}|with|using|enter\w*|typ(?:e|ed|ing)|press\w*|dial|opens|mit|eingabe|eingeben|avec|met"
+    rf"{CODE}|with|using|enter\w*|typ(?:e|ed|ing)|press\w*|dial|opens|mit|eingabe|eingeben|avec|met"
 )
 _SENTENCE_END = re.compile(r"[\n|]|[.!] ")
 _IDENTIFIER = re.compile(r"\b\w++\.[\w.]++|\b[a-z\d]++_\w++")
@@ -113,7 +114,8 @@ _COUNTED_AFTER = re.compile(
     r"| (?!opens|works|expires|(?:un)?locks|(?:dis)?arms|thanks|this|does|plus)[a-z]{3,}s\b"
 )
 _EQUALS = re.compile(r"(?:[=!]=|[\w ]=) ?\Z")
-_WAY_IN = _any_word(f"{_CODE}|access")
+_WAY_IN = _any_word(f"{CODE}|access")
+_DIALLED = re.compile(r"(?<![\w.:-])\d\d?(?:-\d\d?){2,3}(?![\w:-])")
 _SHORT_NUMBER = re.compile(r"\d{4,5}\b")
 _REACH = 70
 
@@ -169,10 +171,9 @@ def is_named_code(name: str) -> bool:
         return name in ("slots", "users", "combination")
     if names_lock(name, surely=True):
         return True
-    whose = (match[1] or "").rstrip("_").rpartition("_")[2] + "_"
-    return match[2] is None and not (
-        _CATALOGUED.match(whose) or _SIGNAL.search(name) or is_quantity(name)
-    )
+    whose = (match[1] or match[2] or "").rstrip("_").rpartition("_")[2] + "_"
+    is_other = _CATALOGUED.match(whose) or _CATALOGUED.match(match[3] or "") or _SIGNAL.search(name)
+    return not (is_other or is_quantity(name))
 
 
 def is_code(value: str) -> bool:
@@ -219,7 +220,11 @@ def in_prose(text: str, folded: str) -> Iterator[Span]:
     for start, end in find(text):
         before = folded[max(0, start - _REACH) : start]
         is_announced = _BEFORE_IN_PROSE.search(before) or _follows_code(before, end - start)
-        if is_announced or _AFTER_IN_PROSE.match(folded, end) or _is_way_in(folded, start, end):
+        if (
+            is_announced
+            or _AFTER_IN_PROSE.match(folded, end)
+            or _is_way_in(text, folded, start, end)
+        ):
             yield start, end
         elif before.endswith(("'", '"')) and text.startswith(before[-1], end):
             around = folded[max(0, start - 300) : start].rpartition("\n")[2]
@@ -229,7 +234,7 @@ def in_prose(text: str, folded: str) -> Iterator[Span]:
                 yield start, end
 
 
-def _is_way_in(folded: str, start: int, end: int) -> bool:
+def _is_way_in(text: str, folded: str, start: int, end: int) -> bool:
     """Judge a number in a sentence about a lock or a password, or about what opens a door."""
     before = _SENTENCE_END.split(folded[max(0, start - _REACH) : start])[-1]
     sentence = before + _SENTENCE_END.split(folded[start : end + _REACH])[0]
@@ -238,7 +243,7 @@ def _is_way_in(folded: str, start: int, end: int) -> bool:
     is_about = _SURELY_WAY_IN.search(words) or (
         _PERHAPS_LOCK.search(words) and _ENTERS.search(words)
     )
-    return bool(is_about) and not _FAULT.search(before) and any(in_written(folded, (start, end)))
+    return bool(is_about) and not _FAULT.search(before) and any(in_written(text, (start, end)))
 
 
 def _follows_code(before: str, digits: int) -> bool:
@@ -254,11 +259,15 @@ def in_note(text: str, about: str) -> Iterator[Span]:
         yield 0, len(text)
     elif is_about_codes(f"{about} {text}"):
         yield from find(text)
+        yield from (match.span() for match in _DIALLED.finditer(text))
+    else:
+        yield from in_written(text)
 
 
 def is_about_codes(text: str) -> bool:
     """Tell whether a note, or the name of its calendar, speaks of a way in."""
-    return names_lock(text.lower()) or _WAY_IN.search(text.lower()) is not None
+    lowered = text.lower()
+    return names_lock(lowered) or bool(_WAY_IN.search(lowered) or _SURELY_WAY_IN.search(lowered))
 
 
 def stands_alone(text: str, start: int) -> bool:

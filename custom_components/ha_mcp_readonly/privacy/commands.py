@@ -64,6 +64,7 @@ _PASSWORD_OPTION = re.compile(
 _HOST = re.compile(r"[\d.]{7,15}|[\w-]+\.(?:local|lan|home|box)|\[ip")
 # These read a login from what is piped into them.
 _ASKS_LOGIN = re.compile(r"\| ?(?:telnet|su|chpasswd|cryptsetup|ssh|nc \S+ 23)\b")
+_SSH_PORT = re.compile(r"\b(?:ssh|scp) (?:[^|;&]{0,200} )?-[pP] \Z")
 _VERB = re.compile(
     r"(?i)re(?:boot|start|load)|shutdown|power\w*|status|enable|disable|logout|toggle"
 )
@@ -98,7 +99,9 @@ def may_take_arguments(value: str) -> bool:
 
 def types_code(buttons: Sequence[object]) -> bool:
     """Tell whether a list of a remote's buttons spells a code."""
-    return sum(bool(_compile(_DIGIT_KEY).fullmatch(str(each))) for each in buttons[:12]) >= 4
+    return (
+        sum(bool(_compile(_DIGIT_KEY).fullmatch(str(each).strip())) for each in buttons[:12]) >= 4
+    )
 
 
 def arguments(text: str, span: Span) -> Iterator[Span]:
@@ -110,6 +113,7 @@ def arguments(text: str, span: Span) -> Iterator[Span]:
         if value and not (_PATH_OR_OPTION.match(value) or is_entity_id(value)):
             if value.isdigit():
                 is_secret = codes.is_telling(value) and previous not in ("sleep", "--port")
+                is_secret &= not _SSH_PORT.search(text, span[0], match.start())
             else:
                 is_placed = text[match.start() - 1] in " '\"" and _is_placed(
                     value, previous, earlier, asks_login

@@ -24,6 +24,8 @@ _UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 HEX_ID = re.compile(rf"{_UUID}|[0-9a-fA-F]{{16,}}+")
 
 _WORD = re.compile(r"[\w+/-]{12,}+={0,2}", re.ASCII)
+_WORD_IN_PATH = re.compile(r"[\w+-]{12,}+={0,2}", re.ASCII)
+_IN_PATH = re.compile(r"""://(?<!media-source://)[^\s'"?=@]*+\Z""")
 _PART = re.compile(r"[A-Za-z0-9]++")
 # Within a longer name this few digits are a device's, and so is an EUI-64 address, which starts
 # with an old maker's 00 or has fffe in the middle.
@@ -46,7 +48,7 @@ _DUMPED = re.compile(r"""['"=]([^\s'"=,;&/()\[\]{}<>]{6,64}+)(?=['",;&)\s]|\Z)(?
 
 def find(text: str, is_id: IsId) -> Iterator[Span]:
     """Yield where text looks generated and is no id."""
-    for word in _WORD.finditer(text):
+    for word in _words(text):
         if found := (_in_short_word if len(word[0]) < 200 else _in_word)(word[0]):
             at = word.start()
             before = text[max(0, at - 80) : at]
@@ -60,6 +62,15 @@ def find(text: str, is_id: IsId) -> Iterator[Span]:
         yield from _in_paths(text, is_id)
     if "=" in text and ("?" in text or "&" in text):
         yield from _in_queries(text, is_id)
+
+
+def _words(text: str) -> Iterator[re.Match[str]]:
+    """Base64 runs on across slashes, but in a URL's path a slash ends a word."""
+    for word in _WORD.finditer(text):
+        if "/" in word[0] and _IN_PATH.search(text, max(0, word.start() - 200), word.start() + 2):
+            yield from _WORD_IN_PATH.finditer(text, *word.span())
+        else:
+            yield word
 
 
 def pieces(text: str) -> set[str]:
@@ -136,7 +147,7 @@ def _stands_under_id_key(word: str, before: str) -> bool:
 
 def _in_paths(text: str, is_id: IsId) -> Iterator[Span]:
     for url in _URL.finditer(text):
-        if text.endswith("media-source", 0, url.start()):
+        if text.endswith("media-source", 0, url.start()) or url[1].startswith("open.spotify.com"):
             continue
         start, end = url.span(1)
         address = url[1].partition("?")[0] if "=" in url[1] else url[1]
@@ -160,7 +171,7 @@ def _in_queries(text: str, is_id: IsId) -> Iterator[Span]:
         value = match[1].rstrip(".,;:")
         if (
             not name
-            or name[1] in ("v", "ver", "version", "charset")
+            or name[1] in ("v", "ver", "version", "charset", "si")
             or keys.is_entity_id(value)
             or is_id(value)
         ):

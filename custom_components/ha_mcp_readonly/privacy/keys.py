@@ -10,6 +10,7 @@ from homeassistant.const import Platform
 from homeassistant.util import slugify
 
 from . import codes
+from .languages import KEY, PASSWORD_IN_NAMES
 from .mask import ANY_MASK
 from .strength import looks_random
 
@@ -60,21 +61,15 @@ _KIND_BY_DOMAIN = {"sun": Kind.SUN_TIME, "calendar": Kind.NOTE, "todo": Kind.NOT
 #: The keys that define an action's field or a blueprint's input, which may be called `password`.
 FIELD_KEYS = words("name description selector required example advanced filter collapsed")
 
-#: "Password" in other languages, spelled as in an entity id. Long ones may end a compound.
-FOREIGN_PASSWORDS = words(
-    """kennwort wachtwoord passord losenord adgangskode kodeord salasana jelszo contrasena
-    mot_de_passe motdepasse palavra_passe senha haslo heslo sifre parol mi_ma pasuwado
-    bimilbeonho"""
-)
 _FOREIGN_PASSWORD = "|".join(
-    word if len(word) > 5 else rf"(?<![a-z]){word}(?![a-z])" for word in sorted(FOREIGN_PASSWORDS)
+    word if len(word) > 6 else rf"(?<![a-z]){word}(?![a-z])" for word in sorted(PASSWORD_IN_NAMES)
 )
 _SECRET_ANYWHERE = re.compile(
     r"passw(?:or[dt]|d)|pass_?(?:phrase|code|key)|api_?(?:key|token)|(?<![a-z])psk(?![a-z])|"
     + _FOREIGN_PASSWORD
 )
 _SECRET_ENDING = re.compile(
-    r"""(?:token|secret|secrets|credentials?|(?<![a-z])(?:creds|rfid)
+    r"""(?:token|secret|secrets|credentials?|(?<![a-z])(?:creds|rfid|[jz]eton)
     |authorization|bearer|cookies?|(?<![a-z])(?:pwd?|psw(?:r?d)?|jwt|t?otp|voucher)
     |(?<![a-z])(?!by|com|sur|low|high|band|over|under|tres|encom)[a-z]{2,8}pass
     |(?:token|secret|credentials?)_(?:value|hash|info)|(?:secret|security)_answer
@@ -96,7 +91,9 @@ _OWN_HEADER = re.compile(
     r"(?i)x-(?!forwarded|real-|request|frame|content|rate|powered|cache|xss|amz-(?:date|cf)|axis"
     r"|title|priority|tags|icon|click|actions|attach|markdown|target|plex-(?!token))[a-z]{2}"
 )
-_OPAQUE_WORDS = words("token tokens secret auth sig signature session sessionid sid appid salt")
+_OPAQUE_WORDS = (
+    words("token tokens secret auth sig signature session sessionid sid appid salt badge") | KEY
+)
 # A last word that makes the key say something about a credential, not hold it.
 _ABOUT = words(
     """type types format required mode method enabled disabled set length len count limit usage
@@ -130,7 +127,7 @@ _KIND_BY_NAME = tuple(
         (r"(?:\w+_)?(?:phone|mobile|caller)_(?:number|id)|phone|imei|imsi", Kind.PHONE),
         (r"(?:\w+_)?(?:(?:wifi|wlan|network)_name|e?ss_?ids?(?:_filter|_list)?)", Kind.NETWORK),
         (
-            r"(?:\w+_)?(?:licen[cs]e_?plate|number_plate|kennzeichen|kenteken|iban|iccid)",
+            r"(?:\w+_)?(?:licen[cs]e_?plate|number_plate|kennzeichen|kenteken|iban|iccid|immatriculation|targa|matricula|rejestracja)",
             Kind.PRIVATE,
         ),
         (r"(?:\w+_)?(?:street_name|house_number|postal_code)", Kind.STREET),
@@ -144,13 +141,15 @@ _DOMAINS = {*Platform} | words(
     input_boolean input_select input_button input_datetime"""
 )
 _TELLING_ENDINGS = tuple(
-    FOREIGN_PASSWORDS
+    PASSWORD_IN_NAMES
     | words(
         "password passwort passphrase psk key token code otp voucher _wifi _wlan _pin code_slot"
     )
 )
 # A text helper with one of these words in its name holds a way in, unless its last word says not.
-_OF_ACCESS = words("login admin secret auth pass pw pwd creds credentials passphrase geheim zugang")
+_OF_ACCESS = (
+    words("login admin secret auth pass pw pwd creds credentials passphrase geheim zugang") | KEY
+)
 _NO_ACCESS = _ABOUT | words("user username message text note url host email result")
 _TYPED_IN = tuple(words("keypad entry entered input keys digits sequence value pressed buffer"))
 _HTTP_STATUSES = frozenset(str(status.value) for status in HTTPStatus if status >= 200)
@@ -162,6 +161,7 @@ _BOARD_PIN = re.compile(
     r"(?i)(?:gpio|io|adc|dac|p[a-k]?|[adg])?_?(?:\d\d?(?:[._]\d\d?)?|\$\{?[a-z_]+\d?\}?)"
     r"|[rt]x\d?|vcc"
 )
+_SHORT_KEY = re.compile(r"\+?(?=(?:\d*+[A-Za-z]){2})(?=(?:[A-Za-z]*+\d){2})[A-Za-z0-9]{6,}")
 _TAG = re.compile(r"!(?:secret|input|env_var|include\w*) +[\w./-]+|\$\{\w+\}|\$[a-z]+(?:_[a-z]+)+")
 _TEMPLATE = re.compile(r"(?:Bearer |Basic |Token )?\{[{%].*[}%]\}", re.DOTALL)
 _LOOKUP = re.compile(r"""(['"])[a-z_]+\.\w+\1|(?:\[|, ?|get\()(['"])[a-z_]+\2[\])]|''|"{2}""")
@@ -242,12 +242,14 @@ def kind_of_entity(entity_id: str) -> Kind:
             return Kind.SECRET
         if kind in _OF_STATES:
             return kind
+        if codes.is_named_code(name) and codes.names_lock(name):
+            return Kind.SECRET
         if not _OF_ACCESS.isdisjoint(parts := name.split("_")) and parts[-1] not in _NO_ACCESS:
             return Kind.SECRET
         return Kind.PLAIN if codes.is_quantity(name.removesuffix("_id")) else Kind.DIGITS
     if domain == "sensor" and (kind := _kind_of_sensor(name, kind)) is not Kind.PLAIN:
         return kind
-    is_code = (name.endswith(("code", "codes")) and codes.names_lock(name)) or (
+    is_code = (codes.is_named_code(name) and (codes.names_lock(name) or "code" not in name)) or (
         name.endswith(_TYPED_IN) and codes.names_lock(name, surely=True)
     )
     return Kind.DIGITS if is_code and not codes.is_quantity(name) else Kind.PLAIN
@@ -263,8 +265,12 @@ def _kind_of_sensor(name: str, kind: Kind) -> Kind:
         return Kind.PRIVATE
     if name.endswith("wifi_connection"):
         return Kind.NETWORK
+    if name.endswith(("sms", "message", "mail", "notification")):
+        return Kind.WRITTEN
     if name.endswith("alarm_code"):  # a heat pump's is a fault
         return Kind.DIGITS
+    if kind is Kind.SECRET and name.partition("_")[0] in PASSWORD_IN_NAMES:  # `haslo_wifi`
+        return kind
     if kind in (Kind.SECRET, Kind.PIN):
         return kind if name.endswith(_TELLING_ENDINGS) else Kind.PLAIN
     return kind if kind in _OF_STATES else Kind.PLAIN
@@ -293,7 +299,12 @@ def is_credential(kind: Kind, value: str) -> bool:
         return value not in _HTTP_STATUSES
     if kind is Kind.PIN:
         return not _BOARD_PIN.fullmatch(value)
-    return kind is Kind.SECRET or looks_random(value) or codes.may_be_code(value)
+    return (
+        kind is Kind.SECRET
+        or looks_random(value)
+        or codes.may_be_code(value)
+        or bool(_SHORT_KEY.fullmatch(value))
+    )
 
 
 def url_passwords(text: str) -> set[str]:

@@ -30,6 +30,8 @@ class Knowledge:
     copyable: frozenset[str] = frozenset()
     #: Tells whether the configuration sets an entity's state, and no measurement does.
     is_computed: Callable[[str], bool] = lambda _entity_id: False
+    #: Tells whether an entity has a unit, a class or options, and so no free text for a state.
+    is_measured: Callable[[str], bool] = lambda _entity_id: False
     #: Files that a secrets file includes or links to, by full and by relative path.
     secret_files: frozenset[str] = frozenset()
     #: Whether each text entity is in password mode. None until the home has been read.

@@ -100,7 +100,8 @@ def secrets_in(
                 yield Secret(value, credential=False, is_guess=True)
             # An account's name or host beside its password must not be masked everywhere.
             inner = keys.kind_of(str(key))
-            if inner is Kind.PLAIN and keys.kind_within(kind, str(key)) is Kind.SECRET:
+            is_nameless = inner is Kind.PLAIN and not _NAMING_KEY.search(str(key).lower())
+            if is_nameless and keys.kind_within(kind, str(key)) is Kind.SECRET:
                 inner = Kind.OPAQUE
             yield from secrets_in(value, is_id, inner, depth + 1)
     elif depth < _MAX_DEPTH and isinstance(data, list | tuple):

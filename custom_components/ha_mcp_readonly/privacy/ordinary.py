@@ -16,7 +16,7 @@ _WORD = re.compile(
     rf"|-?(?!0\d)\d{{1,3}}\.\d\d?|[%|]|°[CF]|{_MOMENT}"
 )
 _TELLING = re.compile(
-    "|".join(word.split()[-1] for word in prose.ANNOUNCERS)
+    "|".join(re.escape(word.split()[-1]) for word in prose.ANNOUNCERS)
     + r"|pass|bearer|command|python|nmcli|\.sh|^input$|eyj|hmro_|ssid|^next_"
 )
 _LONGEST = 300

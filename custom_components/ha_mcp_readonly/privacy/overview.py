@@ -1,7 +1,7 @@
-"""A definition as a snapshot's overview shows it: its logic, without the values that it carries.
+"""What a snapshot's overview shows of definitions and states: their logic, and no free text.
 
-A snapshot is a file that is passed around whole, so it withholds more than an answer does. Under a
-key that the owner or a device named, no rule can tell a password from any other word.
+A snapshot is a file that is passed around whole. No rule can tell a password from any other word
+in every language, so what somebody typed is left out, whatever it says.
 """
 
 import re
@@ -9,15 +9,17 @@ from collections.abc import Callable
 from typing import Any
 
 from . import chosen, codes, keys
-from .mask import ANY_MASK, MASK
+from .mask import ANY_MASK, replace_spans
+
+LEFT_OUT = "…"
 
 # What stands under these, at any depth, has names or a form that Home Assistant did not choose.
 _FREE = keys.words(
     """variables trigger_variables input attributes event_data event_data_template payload
-    payload_template params parameters args command value text initial default"""
+    payload_template params parameters args command value text initial default example message
+    title description item subject summary tts_text set_conversation_response"""
 )
 _DATA = keys.words("data data_template service_data")
-_PROSE = keys.words("message title description")
 _OWN_ACTIONS = (
     "script.",
     "rest_command.",
@@ -26,73 +28,91 @@ _OWN_ACTIONS = (
     "python_script.",
     "esphome.",
 )
-_ACCESS = re.compile(
-    r"(?i)(?<![a-z])(?:pass(?!e[ds]|ing|age)|pwd?\b|wi-?fi|wlan|log-?in|ssid|secret|cred|pins?\b"
-    r"|codes?\b|keys?\b|token|user(?:name)?\b|admin|voucher)|"
-    + "|".join(word.replace("_", " ") + r"\b" for word in sorted(keys.FOREIGN_PASSWORDS))
+_HAVE_FREE_STATES = ("sensor.", *keys.TEXT_DOMAINS, *keys.NUMBER_DOMAINS)
+# An entity id, a small number, a time, a date, a version, or a word too short for a password.
+_HARMLESS = re.compile(
+    r"[a-z_]++\.[a-z0-9_]++|v?-?\d{1,3}(?:[.:,]\d++)*+|\d{4}(?:[-.]\d\d?){2}[T \d:.+Z-]*+"
+    rf"|[^\W\d_]{{0,5}}|unavailable|unknown|[a-z]++(?:_[a-z]++)++|{ANY_MASK.pattern}"
 )
-_TOKEN = re.compile(
-    rf"""{ANY_MASK.pattern}|(\{{\{{.*?\}}\}}|\{{%.*?%\}}|\w++://\S++|[\w-]++['"]?[:=](?!\d))"""
-    r"""|[^\s'",;:=(){}\[\]|]++""",
-    re.DOTALL,
-)
-_KNOWN_FORM = re.compile(
-    r"[a-z_]++\.[\w.]++|.*[/_].*|#?[0-9A-Fa-f]{6}|-?\d++\.\d++|\d{4}-\d\d-\d\d.*"
-)
-_SHORTEST_WORD = 7
+_EXPRESSION = re.compile(r"(\{\{.*?\}\}|\{%.*?%\})", re.DOTALL)
+_LITERAL = re.compile(r"""(['"])(.*?)\1""", re.DOTALL)
+_QUOTED = re.compile(r"""(?<![\w\[])(['"`])(.*?)(?:\1(?!\w)|\Z)""")
+_NAME_BEFORE = re.compile(r"""(?:\w\[|attr\((?:[^(),]*+,)?|attribute ?=|strftime\(|custom\() ?\Z""")
+
+type IsName = Callable[[str], bool]
 
 
-def overview(config: Any, is_name: Callable[[str], bool]) -> Any:
-    """Withhold, in a definition that is redacted already, what may still be a credential."""
-    return _Overview(is_name).of(config, "", is_free=False)
+def of_definition(value: Any, is_name: IsName, key: str = "", *, is_free: bool = False) -> Any:
+    """Leave the free values out of a definition that is redacted already."""
+    if isinstance(value, list):
+        return [of_definition(item, is_name, key, is_free=is_free) for item in value]
+    if isinstance(value, dict):
+        return _of_mapping(value, is_name, is_free=is_free)
+    if not is_free or (key not in _FREE and chosen.is_naming(key)):
+        return value
+    if type(value) is int:
+        return LEFT_OUT if codes.is_telling(str(value)) and not codes.is_quantity(key) else value
+    return _of_text(value, is_name) if type(value) is str else value
 
 
-class _Overview:
-    def __init__(self, is_name: Callable[[str], bool]) -> None:
-        self._is_name = is_name
+def of_state(entity_id: str, state: str, *, is_measured: bool) -> str:
+    """Leave out a state that may be any text or number."""
+    is_free = entity_id.startswith(_HAVE_FREE_STATES) and not is_measured
+    return LEFT_OUT if is_free and not _HARMLESS.fullmatch(state) else state
 
-    def of(self, value: Any, key: str, *, is_free: bool) -> Any:
-        if isinstance(value, list):
-            return [self.of(item, key, is_free=is_free) for item in value]
-        if isinstance(value, dict):
-            return self._mapping(value, is_free=is_free)
-        if key not in _PROSE and (not is_free or chosen.is_naming(key)):
-            return value
-        if type(value) is int:
-            return MASK if codes.may_be_code(str(value)) and not codes.is_quantity(key) else value
-        return self._text(value, key) if type(value) is str else value
 
-    def _mapping(self, mapping: dict[Any, Any], *, is_free: bool) -> dict[Any, Any]:
-        action = mapping.get("action") or mapping.get("service")
-        # A blueprint's input, or a `default` branch, can hold steps.
-        is_free &= not (action or "condition" in mapping or "trigger" in mapping)
-        has_own_fields = isinstance(action, str) and action.startswith(_OWN_ACTIONS)
-        return {
-            key: self.of(
-                item, str(key), is_free=is_free or key in _FREE or (has_own_fields and key in _DATA)
-            )
-            for key, item in mapping.items()
-        }
+def of_error(text: str, is_name: IsName) -> str:
+    """Leave out the values that an error quotes, and the numbers that nothing explains."""
 
-    def _text(self, text: str, key: str) -> str:
-        # A sentence keeps its words, unless it speaks of a way in.
-        is_sentence = key in _PROSE or (" " in text and not text.startswith("{"))
-        keeps_words = is_sentence and not _ACCESS.search(text)
-        may_be_code = not codes.is_quantity(key)
+    def quoted(match: re.Match[str]) -> str:
+        is_shown = _HARMLESS.fullmatch(match[2]) or is_name(match[2])
+        return match[0] if is_shown else f"{match[1]}{LEFT_OUT}{match[1]}"
 
-        def shown(match: re.Match[str]) -> str:
-            word = match[0].rstrip(".!?")
-            if match.lastindex or (_KNOWN_FORM.fullmatch(word) and not word.isdigit()):
-                return match[0]
-            if word.isdigit():
-                is_withheld = may_be_code and len(word) < 13 and codes.is_telling(word[:8])
-            elif any(map(str.isdigit, word)):
-                is_withheld = len(word) >= 6 and not self._is_name(word)
-            else:
-                is_withheld = not (keeps_words or self._is_open(word))
-            return MASK + match[0][len(word) :] if is_withheld else match[0]
+    text = _QUOTED.sub(quoted, text)
+    return replace_spans(text, ((*span, LEFT_OUT) for span in codes.in_written(text)))
 
-        return _TOKEN.sub(shown, text)
 
-    def _is_open(self, word: str) -> bool:
-        return len(word) < _SHORTEST_WORD or self._is_name(word) or bool(_ACCESS.match(word))
+def _of_mapping(mapping: dict[Any, Any], is_name: IsName, *, is_free: bool) -> dict[Any, Any]:
+    action = mapping.get("action") or mapping.get("service")
+    # A blueprint's input, or a `default` branch, can hold steps.
+    is_free &= not (action or "condition" in mapping or "trigger" in mapping)
+    has_own_fields = isinstance(action, str) and action.startswith(_OWN_ACTIONS)
+    # A template entity's state may be plain text.
+    if "name" in mapping and isinstance(state := mapping.get("state"), str) and "{" not in state:
+        mapping = mapping | {"state": _of_text(state, is_name) if type(state) is str else state}
+    return {
+        key: of_definition(
+            item,
+            is_name,
+            "value" if _is_text_of_scene(key) else str(key),
+            is_free=is_free
+            or key in _FREE
+            or _is_text_of_scene(key)
+            or (has_own_fields and key in _DATA),
+        )
+        for key, item in mapping.items()
+    }
+
+
+def _is_text_of_scene(key: object) -> bool:
+    return isinstance(key, str) and key.startswith(_HAVE_FREE_STATES)
+
+
+def _of_text(text: str, is_name: IsName) -> str:
+    """Keep a template's code, which is logic, without its strings and the text around it."""
+
+    def is_shown(piece: str) -> bool:
+        return not piece or bool(_HARMLESS.fullmatch(piece)) or is_name(piece)
+
+    def literal(match: re.Match[str]) -> str:
+        names_part = _NAME_BEFORE.search(match.string, 0, match.start())
+        return match[0] if names_part or is_shown(match[2]) else f"{match[1]}{LEFT_OUT}{match[1]}"
+
+    return "".join(
+        _LITERAL.sub(literal, piece)
+        if number % 2
+        else piece
+        if is_shown(piece.strip())
+        else LEFT_OUT
+        for number, piece in enumerate(_EXPRESSION.split(text))
+    )

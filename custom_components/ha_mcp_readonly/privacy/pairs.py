@@ -9,20 +9,20 @@ from functools import cache
 from .codes import Near, Surroundings
 from .keys import (
     CREDENTIAL_KINDS,
-    FOREIGN_PASSWORDS,
     Kind,
     is_credential,
     is_entity_id,
     kind_of,
     words,
 )
+from .languages import PASSWORD_IN_NAMES
 from .mask import MASK, Span
 
 # Every key that `kind_of` takes for a credential's contains one of these.
 _HINTS = words(
     """pass pw psw psk otp voucher secret token key code pin auth cred rfid cookie hook bearer
-    jwt sig session sid appid salt irk ltpk ltsk pan_id tlv community x-"""
-) | {word for word in FOREIGN_PASSWORDS if "pass" not in word}
+    jwt sig session sid appid salt irk ltpk ltsk pan_id tlv community x- eton badge"""
+) | {word for word in PASSWORD_IN_NAMES if "pass" not in word}
 _AFTER_HINT = (
     r"""[\w.-]{0,40}+()(?:\\?['"]\]?)?(?: ?\| ?(?:int|string|trim))?[ \t]{0,40}+"""
     r"(: ?str ?= ?|={1,3}+>?|!=|:(?!//|:)|%3d|>"
@@ -38,6 +38,7 @@ _TABLE = re.compile(r"(?:^[ \t]*+\|.*+\n?){3,}+", re.MULTILINE)
 _ROW = re.compile(r"\|.*")
 _CELL = re.compile(r"\| *+([^|\r\n]{0,300}?) *+(?=\|)")
 _QUALIFIED_KEY = re.compile(r"(?i)\w+key")
+_NO_BUTTON = re.compile(r"(?i)(?!vol|chan|power|play|prev|back|enter|select|temp)[a-z0-9]{8}")
 _KEY_CHARACTERS = string.ascii_letters + string.digits + "_.-"
 # A value is judged by this much of it, so that a chain of keys is not read again and again.
 _PEEK = 300
@@ -116,7 +117,10 @@ def find(text: str, folded: str, no_codes: Container[str], *, in_yaml: bool) -> 
         if pair and _value(text, pair, pair.value_start + _PEEK, in_yaml):
             span = _value(text, pair, len(text), in_yaml)
             done = span[1] if span else pair.value_start + _PEEK
-            if span and not (pair.kind is Kind.CODE and _opens_nothing(folded, span, no_codes)):
+            is_sent = pair.before.endswith(("?", "&"))
+            if span and not (
+                pair.kind is Kind.CODE and not is_sent and _opens_nothing(folded, span, no_codes)
+            ):
                 yield span
 
 
@@ -175,8 +179,9 @@ def _pair(text: str, match: re.Match[str]) -> _Pair | None:
     if match[2] == ",":  # `('password', 'value')`, and no list of names
         is_pair = before.endswith(("('", '("'))
         return _Pair(key, kind, before, ":", True, match.end()) if is_pair else None
-    if kind is Kind.OPAQUE and before.endswith(("?", "&")) and _QUALIFIED_KEY.fullmatch(key):
-        kind = Kind.SECRET
+    if kind is Kind.OPAQUE and before.endswith(("?", "&")):
+        is_key = _QUALIFIED_KEY.fullmatch(key) or _NO_BUTTON.match(text, match.end())
+        kind = Kind.SECRET if is_key else kind
     if match[2].endswith("got"):  # how Home Assistant quotes a value that failed validation
         is_quoted = match.start(2) > match.end(1)
         return _Pair(key, kind, before, "=", False, match.end()) if is_quoted else None

@@ -37,7 +37,10 @@ _STREET_ENDING = (
     "tra(?:ß|ss)e|tr\\.|traat|weg|laan|gracht|plein|kade|gasse|platz|allee|gatan|vägen|vej|veien"
     "|gade|katu"
 )
-_STREET_BEFORE = "[Rr]ue|[Aa]venue|[Bb]oulevard|[Cc]hemin|Via|Viale|Piazza|Calle|Avenida|Rua|ul\\."
+_STREET_BEFORE = (
+    "[Rr]ue|[Aa]venue|[Bb]oulevard|[Cc]hemin|[Ii]mpasse|[Aa]llée|Via|Viale|Piazza|Corso|Calle|Plaza"
+    "|Avenida|Rua|Travessa|ul\\."
+)
 _JOINER = r"(?: (?:de|du|des|la|le|del|della|da|do)\b)*+"
 # The town is as good as rounded coordinates. A postal code after the street is not.
 _POSTAL_CODE = r"\d{4,5}(?: ?[A-Z]{2}\b)?|[A-Z]{1,2}\d\w? \d[A-Z]{2}"
@@ -117,7 +120,7 @@ _UPDATED_HOST = re.compile(r"[?&]domains=([\w,-]++)(?!\.)")
 _NAMED_NETWORK = re.compile(
     r"""ssid(?<!bssid)['"]?(?::\ ?|=|\ (?=['"]))(?:
     ['"]([^'"\n\[{]{1,32})['"]
-    |([^\s'"!$\[{,;&)}][^\n,;&)}=|]{0,31}?)(?=\s*+$|[,;&)}]|\ \w+=|\ [|\#]))""",
+    |([^\s'"!$\[{,;&)}][^\n,;&)}=|]{0,31}?)(?=[\ \t\r]*+$|[,;&)}]|\ \w+=|\ [|\#]))""",
     re.MULTILINE | re.VERBOSE | re.IGNORECASE,
 )
 # In a QR code, in Tasmota's commands, and in a note for guests that gives the password next.
@@ -126,15 +129,20 @@ _NETWORK_IN_PLACE = re.compile(
     |ssid[12]\ ([^;\n'"\[{]{1,32}+)
     |(?:wi-?fi|wlan|network|netzwerk|ssid)(?:\ ?name)?\**+:\**+\ `?([^\s\[{!'"][^\n`]{0,31}?)`?
         (?=[\ \r]*+(?:\n|\\n)[\s*-]*+(?:passw|kennwort|wachtwoord|mot\ de\ passe))
+    |(?:wi-?fi|wlan)\ ?:\ ([\w-]{4,32}+)(?=[.,;\ ][^\n]{0,60}?\[redacted)
     |(?:wi-?fi|wlan)(?:\ is|:)\ ([^\s\[{!'"][^\n/,;]{0,31}?)
         (?=(?:\ ?[/,;]|,?\ and|\ with)\ (?:the\ )?(?:pw|pass))""",
     re.VERBOSE,
 )
 _NAMED_STREET = re.compile(
-    r"""(?:street|strasse|straat|house_number)(?:_name)?['"]?:\ ['"]?
-    ([^\s'"!$\[{,}|>][^\n,}'"|]{0,60}?)(?=['",}]|\s*+$|\ \#)""",
+    r"""(?:(?:street|strasse|straat|house_number)(?:_name)?
+    |(?:ad+res+[ea]?|indirizzo|direccion|endereco|osoite)
+    (?=['"]?:\ (?!\S*+\ *+\#|['"]?[{!])(?=[^\n]{0,60}\d)[^\n:]{0,60}[a-z?]{4}\ ))
+    ['"]?:\ ['"]?
+    ([^\s'"!$\[{,}|>][^\n,}'"|]{0,60}?)(?=['",}]|[\ \t\r]*+$|\ \#)""",
     re.MULTILINE | re.VERBOSE,
 )
+_STREET_HINTS = words("str house_number dres indirizzo direccion endereco osoite")
 _STREET_WORD = re.compile(rf"\A\(?(?:{_STREET_AFTER})\b|(?:{_STREET_ENDING}|{_STREET_BEFORE})\Z")
 _ANY_PHONE = re.compile(r"\+?(?:[ ()./-]{0,2}\d){7,15}")
 _BARE_MAC = re.compile(rf"(?:{_HEX}_?){{5}}{_HEX}")
@@ -192,7 +200,7 @@ def _by_label(text: str) -> Iterator[Found]:
     if any(hint in folded for hint in ("wifi", "wi-fi", "wlan", "network", "netzwerk", "ssid")):
         for match in _NETWORK_IN_PLACE.finditer(folded):
             yield *match.span(match.lastindex or 0), Detail.NETWORK
-    if "str" in folded or "house_number" in folded:
+    if any(hint in folded for hint in _STREET_HINTS):
         for match in _NAMED_STREET.finditer(folded):
             if folded[match.start() - 1 : match.start()] in " \n{'\"":
                 yield *match.span(1), Detail.ADDRESS

@@ -3,20 +3,19 @@
 import re
 from collections.abc import Iterator
 
-from . import keys
+from . import keys, languages
 from .generated import IsId, may_be_password
 from .mask import Span
 
+_ENGLISH = keys.words("password passwort passwd passphrase") | {
+    f"{network} key" for network in ("wifi", "wi-fi", "wlan", "wpa", "network")
+}
 #: "Password", as it stands in text.
-PASSWORD_WORDS = sorted(
-    keys.words("password passwort passwd passphrase")
-    | {f"{network} key" for network in ("wifi", "wi-fi", "wlan", "wpa", "network")}
-    | {word.replace("_", " ") for word in keys.FOREIGN_PASSWORDS - {"mi_ma"}}
-)
+PASSWORD_WORDS = _ENGLISH | languages.PASSWORD_IN_TEXT
 # Words that are near a password, but have other meanings too.
 _OF_SIGNING_IN = ("login", " pw", " pass ")
 #: One of these is in every text in which a word announces a credential.
-ANNOUNCERS = (*PASSWORD_WORDS, *_OF_SIGNING_IN, "token", "key", "secret", "credentials")
+ANNOUNCERS = (*sorted(PASSWORD_WORDS), *_OF_SIGNING_IN, "token", "key", "secret", "credentials")
 
 _NEXT = re.compile(
     r"""(?:\ (?:is|was|to|now))?:?\ ['"`*]{0,2}+([^\s'"`]{5,200}[^\s'"`*.,;:)\]}])""", re.VERBOSE
@@ -27,11 +26,19 @@ _REST_OF_SENTENCE = re.compile(r"(?![a-z_])(?:[^\n.|]|\.(?! )){1,60}+[^\s'\"]{0,
 _TOKEN = re.compile(r"""\{\{.{0,200}?\}\}|\w++://\S++|\\x..|\\.|([^\s'"`,;:=()\[\]{}<>\\]++)""")
 # "The password for guests is marigold": whatever ends such a clause, unless it is a verdict.
 _STATED = re.compile(
-    r"""(?:(?:\ [\w'?-]{1,20}+){0,5}?\ (?:is|was|ist|lautet|est|es|\?r?|er|=)(?:\ now|\ still)?:?
-    |(?:\ [\w'?-]{1,20}+){1,4}+:|:|(?=\ ['"*]))
+    r"""(?:(?:\ [\w'?-]{1,20}+){0,5}?\ (?:is|was|ist|lautet|[=?-])(?:\ now|\ still)?:?
+    |(?:\ [\w'?-]{1,20}+){0,4}+\ ?:|(?=\ ['"*]))
     \ (?:['"*]{1,2}+([^\n'"*]{4,60}+)['"*]
     |([^\s'"`]{5,60}?)(?=[.,;!)]?(?:['"\n]|\\n|\Z)|[.,;!]\ |\ (?:and|und|[-(])))""",
     re.VERBOSE,
+)
+# With no grammar to go by: the word after a colon or a dash, or else the last of the clause.
+_WORD = r"""[^\s.,;:：!?'"`*()|]"""
+_AFTER_SIGN = re.compile(
+    rf"""(?:[\s']?{_WORD}{{1,24}}+){{0,6}}?\s?(?:[:：=]|\s[-–—])\s?['"`*«„“\s]{{0,3}}+({_WORD}{{4,60}}+)"""
+)
+_ENDS_CLAUSE = re.compile(
+    rf"""(?:\s{_WORD}{{1,24}}+){{0,6}}\s({_WORD}{{6,60}}+)(?=[.,;!]?(?:['"\n]|\Z)|[.,;!]\s)"""
 )
 _GIVEN = re.compile(r"(?: to)? ([a-z][a-z-]{5,60}+)(?![\w.]\w)")
 _GIVING = ("with ", "using ", "set ", "changed ", "mit ")
@@ -40,7 +47,7 @@ _VERDICT = re.compile(
     (?:rr|l|uist)|wrong|empty|blank|weak|short|long|requi|oblig|unknown|ung|falsch|abgel|ongel|verpl
     |neces|timeout|forbidden|none|null|true|false|below|above|here|there|again|secure|safe|pass
     |secret|sensitive|login|reset|change|field|file|manager|continue|hash|text|string|auth|default
-    |hidden|given|known|shown|present|absent|unset|different|inv|mandat|vac|vide|leer|manqu|veralt|ingest|ge\w+[dt]\Z|cred|prot|entry|input""",
+    |hidden|given|known|shown|present|absent|unset|different|inv|mandat|vac|vide|leer|veralt|cred|prot|entry|input""",
     re.VERBOSE,
 )
 _NOT_A_VALUE = re.compile(r"[\[{<(/!$%-]|\w+[=(:/]|[a-z0-9_]+[._][a-z0-9_.]+\Z")
@@ -55,12 +62,15 @@ def find(text: str, folded: str, is_id: IsId) -> Iterator[Span]:
             end = start + len(word)
             # A short word of one language is part of many words of another.
             if (
-                len(word) > 5
+                len(word) > 6
                 or word not in PASSWORD_WORDS
                 or not folded[start - 1 : start].isalpha()
             ):
                 yield from _announced(text, folded, word, end, is_id)
             start = folded.find(word, end)
+    if not text.isascii():
+        for match in languages.PASSWORD_IN_OTHER_SCRIPTS.finditer(text):
+            yield from _in_any_language(text, match.end())
 
 
 def possible_passwords(text: str, span: Span, is_id: IsId) -> Iterator[Span]:
@@ -82,8 +92,10 @@ def _announced(text: str, folded: str, word: str, end: int, is_id: IsId) -> Iter
         span = match.span(match.lastindex or 0)
         if not _NOT_A_VALUE.match(text[slice(*span)]):
             yield span
-    if is_password or word == " pw":
+    if word in _ENGLISH or word == " pw":
         yield from _stated(text, folded, end - len(word), end)
+    elif is_password and not folded[end : end + 1].isalpha():
+        yield from _in_any_language(text, end)
     if (is_password or word in _OF_SIGNING_IN) and (
         match := _REST_OF_SENTENCE.match(folded, end - word.endswith(" "))
     ):
@@ -98,3 +110,9 @@ def _stated(text: str, folded: str, start: int, end: int) -> Iterator[Span]:
         value = folded[slice(*span)]
         if value[0].isalnum() and not (_NOT_A_VALUE.match(value) or _VERDICT.match(value)):
             yield span
+
+
+def _in_any_language(text: str, end: int) -> Iterator[Span]:
+    match = _AFTER_SIGN.match(text, end) or _ENDS_CLAUSE.match(text, end)
+    if match and match[1][0].isalnum() and not _VERDICT.match(match[1].lower()):
+        yield match.span(1)

@@ -19,12 +19,12 @@ from . import (
     keys,
     location,
     origin,
+    overview,
     personal,
 )
 from .free_text import TextRedactor
 from .keys import Kind
 from .mask import ANY_MASK, MASK, mask_spans
-from .overview import overview
 from .pieces import in_pieces
 from .plain import Scalar, simplify
 from .snapshot_files import is_snapshot_text
@@ -66,11 +66,20 @@ class Redactor(TextRedactor):
 
     def message(self, text: str) -> str:
         """Redact what a run wrote, in which any number may be a code that passed through it."""
-        return self._without(text, [*codes.in_note(text, ""), *codes.in_written(text)])
+        return self._without(text, codes.in_note(text, ""))
 
     def overview(self, config: Any) -> Any:
-        """Withhold more of a redacted definition, for a file that gives an overview."""
-        return overview(config, self._is_name)
+        """Leave the free text out of a redacted definition, for a file that gives an overview."""
+        return overview.of_definition(config, self._is_name)
+
+    def overview_error(self, text: str) -> str:
+        """Do the same for an error's text."""
+        return overview.of_error(self.text(text), self._is_name)
+
+    def overview_state(self, entity_id: str, state: str) -> str:
+        """Do the same for a redacted state."""
+        is_measured = self._knowledge.is_measured(entity_id)
+        return overview.of_state(entity_id, state, is_measured=is_measured)
 
     def debug_record(self, text: str) -> str:
         """Redact a debug record of the log, in which integrations dump what they send."""
@@ -203,6 +212,8 @@ class Redactor(TextRedactor):
                 return self._without(text, spans)
             case Kind.NOTE if isinstance(value, str):
                 return self.note("", value)
+            case Kind.COMMAND if commands.types_code(text.split(",")):
+                return self.masked()
             case Kind.COMMAND if commands.may_take_arguments(text):
                 return self._without(text, commands.arguments(text, (0, len(text))))
             case _ if not self.share_location:

@@ -32,6 +32,11 @@ _PLACES = (
     (" code", r"(?:setup|pairing) code\b[^\n]{1,40}?\b(\d{4}-?\d{3}-?\d{4})\b"),  # Matter's
     ("rtmp", rf"rtmps?://[\w.:-]{{1,100}}+/live2?/((?:[a-z0-9]{{4,8}}+-){{3}}{_NAME}++)"),
     *((user, rf"""['"]{user}:([^\s'"/:@]{{4,64}}+)['"]""") for user in ("admin", "root")),
+    # Validation quotes the value of a key that it does not know, which may be a password's.
+    *(
+        (hint, rf"{hint}[^\n]{{1,300}}?[.,] got ['\"]?((?<=')[^'\n]++|[\w-]++(?![\w({{]))")
+        for hint in ("extra keys not allowed", "is an invalid option")
+    ),
     (" / ", r"(?:\b(?:admin|root)|(?:login|user|zugang)\w{0,8}:? [\w.@-]{2,40}+) / ([\w-]{6,64}+)"),
     ("=", r"[?&]u(?:sr|ser\w{0,5})?=[^\s&]{1,64}+&(?:p|pa|k)=([^\s&'\"]{4,64}+)"),
     ("wifi:", r"wifi:(?:[a-z]:[^;\n]{0,64}+;){0,4}p:((?:\\;|[^;\n]){1,128}+);"),  # a QR code
@@ -43,7 +48,7 @@ _PLACES = (
     ),
 )
 _SHORTEST = 8
-_FOUR_DIGITS = re.compile(r"\d\d\d\d")
+_FOUR_DIGITS = re.compile(r"\d[\dAB]{3}")
 _HOMEKIT_CODE = re.compile(r"-(?<=(?<![\w-])\d{3}-)\d\d-\d{3}(?![\w-])")
 _PEM_START = re.compile(r"-----BEGIN [A-Z0-9 ]{0,40}(?:KEY|CERTIFICATE)[A-Z ]{0,10}-----")
 _GAP = r"""(?:[\s'"#]|\\[rn])*+"""

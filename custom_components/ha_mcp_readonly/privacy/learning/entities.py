@@ -27,6 +27,7 @@ from .ids import Ids
 
 _PREFIXES = ("camera.", "image.", "media_player.", *TEXT_DOMAINS, *NUMBER_DOMAINS)
 _HELPERS = (*TEXT_DOMAINS, "input_select.", "input_number.")
+_OF_A_MEASURE = words("unit_of_measurement device_class state_class options")
 _HAS_DEFAULT_CODE = ("lock.", "alarm_control_panel.")
 _NETWORK_ENDINGS = ("ssid", "wifi_connection")
 _PICTURE_TOKEN = re.compile(r"[?&]token=(\w+)")
@@ -54,6 +55,7 @@ class EntitySecrets:
         self._has_read_all = False
         self._sources = entity_sources(hass)
         memory.knowledge.is_computed = self._is_computed
+        memory.knowledge.is_measured = self._is_measured
 
     @property
     def is_stale(self) -> bool:
@@ -98,12 +100,23 @@ class EntitySecrets:
             held = self._read(entity_id, registry.async_get(entity_id))
             self._memory.hold(entity_id, frozenset(held))
 
+    def _is_measured(self, entity_id: str) -> bool:
+        state = self._hass.states.get(entity_id)
+        return state is not None and not _OF_A_MEASURE.isdisjoint(state.attributes)
+
     def _is_computed(self, entity_id: str) -> bool:
         """It only reads dictionaries, so any thread may ask."""
         source, state = self._sources.get(entity_id), self._hass.states.get(entity_id)
         is_template = source is not None and source["domain"] == "template"
         has_unit = state is not None and "unit_of_measurement" in state.attributes
         return (is_template or entity_id.startswith(_HELPERS)) and not has_unit
+
+    def _takes_any_digits(self, entity_id: str) -> bool:
+        """A number helper without a unit that goes up to 9999 is for a code."""
+        state = self._hass.states.get(entity_id) if entity_id.startswith("input_number.") else None
+        if state is None or self._is_measured(entity_id):
+            return False
+        return not str(state.attributes.get("max")).removesuffix(".0").strip("9")
 
     def _read(self, entity_id: str, entry: er.RegistryEntry | None) -> Iterator[Secret]:
         state = self._hass.states.get(entity_id)
@@ -133,7 +146,8 @@ class EntitySecrets:
         named = kind_of_entity(entity_id)
         if named is Kind.DIGITS and codes.is_code(value):
             return Kind.HELD_CODE
-        if entity_id in self._lock_numbers and codes.is_code(value) and codes.is_telling(value):
+        is_for_digits = entity_id in self._lock_numbers or self._takes_any_digits(entity_id)
+        if is_for_digits and codes.is_code(value) and codes.is_telling(value):
             return None if codes.is_quantity(entity_id.partition(".")[2]) else Kind.HELD_CODE
         return _kind_on_phone(entry) if entry and _is_on_phone(entry) else None
 
