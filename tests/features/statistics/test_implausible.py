@@ -78,7 +78,7 @@ async def test_faults_that_home_assistant_compiles_get_their_hour_cause_and_repa
     ]
     assert await found(ask, "sensor.blink", start="today 04:00") == []
     only_a_device = await ask("get_energy", start="today", end="today 02:00")
-    assert only_a_device.startswith("Electricity used: 0.5 kWh. Some figures below")
+    assert ": Electricity used: 0.5 kWh. Some figures below" in only_a_device
 
 
 async def test_uneven_but_real_use_is_no_fault(recorder_mock, hass, ask):

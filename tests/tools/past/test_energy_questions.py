@@ -96,6 +96,8 @@ async def test_each_question_takes_one_short_call(home, ask):
     # What did each day of last week cost?
     week = await lines("get_energy", start="last week", period="day")
     assert "2025-11-12 | 15.52 | 12.6 | 1.08 | 4 | 5.04" in week
+    assert "Most is bought in the hour from 19:00: 2.23 kWh on average." in week
+    assert "device | meter:heater | Heater | 21 kWh | estimated_cost=8.4" in week
 
     # Do we buy more than a year ago?
     year = await lines("get_statistics", entity_id="meter:in", start="this week", compare="year")

@@ -41,7 +41,13 @@ QUESTIONS = {
     ),
     "Which lights were on while we were out?": (
         {"domain": "lights", "when": OUT, **DAY},
-        ["light.hall was on for 3h", "light.porch was on for 1h", "2 of 3"],
+        [
+            "Last on from 2025-07-01 09:00:00",
+            "to 2025-07-01 12:00:00",
+            "light.hall was on for 3h",
+            "light.porch was on for 1h",
+            "2 of 3",
+        ],
     ),
     "Which light is on most?": (
         {"domain": "light", **DAY},
@@ -63,7 +69,10 @@ QUESTIONS = {
         {"entity_id": "person.anna", **DAY},
         ["Away once, for 8h; last from 2025-07-01 09:00:00", "to 2025-07-01 17:00:00"],
     ),
-    "What did the dryer use?": ({"entity_id": "sensor.dryer", **DAY}, ["3 kWh"]),
+    "What did the dryer use?": (
+        {"entity_id": "sensor.dryer", **DAY},
+        ["3 kWh", "1 run above 20 W; last from 2025-07-01 10:00:00", "to 2025-07-01 11:30:00"],
+    ),
     "What draws power at night?": (
         {"device_class": "power", "when": {"condition": "time", "before": "06:00"}, **DAY},
         ["1 of 2", "sensor.fridge", "0.6 kWh"],

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
+from statistics import fmean
 
 from ...base.answers.records import Bare, Image, JsonOnly, Page, Suffix, Table, TextOnly
 from ...base.coverage import Verdict
@@ -31,6 +32,7 @@ from .rows import EnergyRow, async_picture, columns, rows
 from .standby import async_standby
 
 _PRICED = (Role.GRID_IMPORT, Role.GAS, Role.WATER)
+_FEWEST_HOURS, _PEAK = 48, 1.2
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -44,6 +46,8 @@ class MeterLine:
     unit: Suffix[str | None]
     earlier: float | None
     cost: float | None
+    estimated_cost: float | None
+    """Of a device, at the mean price of what was bought in the window."""
     earned: float | None
     price: str | None
     now: str | None
@@ -78,6 +82,7 @@ class EnergyReport:
     self_sufficiency_percent: int | None = None
     standby_watts: int | None = None
     standby_step: Bare[str | None] = None
+    peak_hour: Bare[str | None] = None
     notes: Bare[list[str]] = field(default_factory=list)
     page: str | None = None
     periods: JsonOnly[Page[EnergyRow] | None] = None
@@ -132,6 +137,7 @@ async def async_energy_report(home: Home, question: Question) -> EnergyReport:
     report = replace(
         report,
         implausible=implausible_rows(problems),
+        peak_hour=None if problems else await asyncio.to_thread(_peak_hour, counts),
         standby_step=standby.step if standby else None,
         notes=[*notes, *_notes(home, counts, is_sound=not (faults or distorted_ids(problems)))],
         faults=faults,
@@ -289,11 +295,38 @@ def _line(meter: Meter, counts: Counts, earlier: Counts | None) -> MeterLine:
         unit=None if total is None else counts.unit(meter),
         earlier=None if before is None else tidy(before),
         cost=None if meter.role is Role.GRID_EXPORT else money,
+        estimated_cost=_estimated_cost(meter, counts),
         earned=money if meter.role is Role.GRID_EXPORT else None,
         price=meter.price,
         now=meter.rate,
         part_of=meter.part_of,
     )
+
+
+def _estimated_cost(meter: Meter, counts: Counts) -> float | None:
+    used, grid = counts.total(meter.statistic_id), counts.meters(Role.GRID_IMPORT)
+    if meter.role is not Role.DEVICE or not used or distorted_ids(counts.problems):
+        return None
+    paid, bought = [counts.total(m.money_id) for m in grid], counts.of_role(Role.GRID_IMPORT)
+    if None in paid or not bought or any(counts.unit(each) != KWH for each in (meter, *grid)):
+        return None
+    return round(used * sum(filter(None, paid)) / bought, 2)
+
+
+def _peak_hour(counts: Counts) -> str | None:
+    """Name the hour of the day in which most is bought, if days were read by the hour."""
+    grid = {m.statistic_id: 1 for m in counts.meters(Role.GRID_IMPORT) if counts.unit(m) == KWH}
+    hours = counts.net_by(grid, lambda count: count.hours)
+    if len(hours) < max(_FEWEST_HOURS, 0.9 * (counts.window.duration / timedelta(hours=1))):
+        return None
+    by_clock: dict[str, list[float]] = {}
+    for time, bought in hours.items():
+        by_clock.setdefault(hour(time).partition(" ")[2], []).append(bought)
+    means = {clock: fmean(each) for clock, each in by_clock.items()}
+    clock = max(means, key=means.__getitem__)
+    if means[clock] <= _PEAK * fmean(means.values()):
+        return None
+    return f"Most is bought in the hour from {clock}: {amount(means[clock], KWH)} on average."
 
 
 def _notes(home: Home, counts: Counts, *, is_sound: bool) -> list[str]:

@@ -1,22 +1,22 @@
 """A tally as figures and as words, by what there is to measure of its entity."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import timedelta
 
-from homeassistant.const import STATE_HOME, UnitOfEnergy, UnitOfPower
+from homeassistant.const import UnitOfEnergy, UnitOfPower
 from homeassistant.util.unit_conversion import EnergyConverter, PowerConverter
 
 from ...base.answers.fit import clip
 from ...base.answers.records import Bare, Suffix
 from ...base.answers.text import plain
 from ...base.times import format_duration, in_local_time
-from ...base.wording import counted, moment, times
+from ...base.wording import counted, times
 from .numbers import tidy
 from .slots import Slot
 from .states import UNAVAILABLE
 from .tally import Tally, tallies, time_unavailable
-from .tracks import NO_VALUE, Measure, Track
+from .tracks import Measure, Track
 
 # The states of a thing that is doing nothing, across domains. Any other is worth counting.
 _AT_REST = frozenset(
@@ -25,7 +25,7 @@ _AT_REST = frozenset(
         *("disarmed", "not_home", "below_horizon"),
     }
 )
-_TRACKED = ("person.", "device_tracker.")
+TRACKED = ("person.", "device_tracker.")
 _HOUR = 3_600
 _LONGEST_STATE = 120
 
@@ -85,33 +85,6 @@ class Measured:
         whole = Tally.of(rows.values())
         state = max(whole.held, key=lambda s: (s not in _AT_REST, whole.held[s]), default="")
         return cls(track, rows, whole, state, *time_unavailable(track, running))
-
-    def with_latest(self) -> Measured:
-        """Add its last spell in the counted state or, of a person, away from home."""
-        changes, whole = self.track.changes, self.whole
-        if self.track.measure is not Measure.TIME_IN_STATE or len(whole.held) < 2:
-            return self
-        is_tracked = changes.entity_id.startswith(_TRACKED) and STATE_HOME in whole.held
-        began = ended = None
-        for row in reversed(range(len(changes))):
-            if (state := changes.text(row)) in NO_VALUE:
-                continue
-            if state != STATE_HOME if is_tracked else state == self.state:
-                began = row
-            elif began is None:
-                ended = row
-            else:
-                break
-        if began is None:
-            return self
-        since = f"from {moment(changes.time(began))}" if began else ""
-        until = "to the end" if ended is None else f"to {moment(changes.time(ended))}"
-        spell = f"{since} {until}" if since else f"up {until}"
-        if not is_tracked:
-            return replace(self, latest=f" Last {shown_state(self.state)} {spell}.")
-        away = format_duration(_duration(whole.seconds - whole.held[STATE_HOME]))
-        often = times(whole.starts[STATE_HOME] + (ended is None))
-        return replace(self, latest=f" Away {often}, for {away}; last {spell}.")
 
     @property
     def is_quiet(self) -> bool:
@@ -226,7 +199,7 @@ class Measured:
                     throughout = f"{self.subject} was {shown_state(self.state)} throughout"
                     return f"{said}." if self.unavailable else f"{throughout} ({figure})."
                 share = self.whole.held[self.state] / self.whole.seconds
-                if not found.starts or self.track.entity_id.startswith(_TRACKED):
+                if not found.starts or self.track.entity_id.startswith(TRACKED):
                     return f"{said} ({share:.0%})."
                 return f"{said} ({share:.0%}), with {counted(found.starts, 'start')}."
             case Measure.OCCURRENCES:

@@ -22,6 +22,7 @@ from ..chart.picture import MOST_STRIPS
 from ..replay.holding import Holding
 from . import pictures, ranking
 from .amounts import EntityAmounts, Measured
+from .latest import latest
 from .report import EntityHistory, describe
 from .slots import Grouping, Periods, Slot, even_slots, outside, periods_of, within
 from .tracks import Track, async_add_statistics, async_tracks, beginning, present_attribute
@@ -95,7 +96,8 @@ async def _async_each(home: Home, question: Question, down: list[Window]) -> Fin
     def one(track: Track, notes: list[str]) -> tuple[Measured, EntityHistory]:
         first = track.earlier[0].start if track.earlier else (track.changes.times or [start])[0]
         slots, width = even_slots(first, end, limit)
-        measured = Measured.of(track, slots, within(slots, outside(down))).with_latest()
+        measured = Measured.of(track, slots, within(slots, outside(down)))
+        measured = replace(measured, latest=latest(measured, [Slot(start, end, 0)]))
         report = describe(measured, down, (slots, width), limit, question.offset)
         return measured, replace(report, notes=[*track.notes, *report.notes, *notes])
 
@@ -146,7 +148,9 @@ async def _async_side_by_side(home: Home, question: Question, down: list[Window]
         measured = [Measured.of(track, counting, running) for track in tracks]
         telling = [each for each in measured if question.are_named or not each.is_quiet]
         silence = ranking.silence(measured, with_quiet=not question.are_named)
-        return measured, ranking.ranked(telling), silence
+        lists = ranking.ranked(telling)
+        lists = _with_latest(lists, counting) if holding and not periods else lists
+        return measured, lists, silence
 
     measured, lists, notes = await asyncio.to_thread(add_up)
     leaders = ranking.leaders(lists)
@@ -184,6 +188,14 @@ async def _async_side_by_side(home: Home, question: Question, down: list[Window]
         periods=table,
         image=await _async_picture(home, question, leaders, periods, running),
     )
+
+
+def _with_latest(lists: list[list[Measured]], slots: Sequence[Slot]) -> list[list[Measured]]:
+    """Add to the leader when it last did what it leads in."""
+    if not lists:
+        return lists
+    (first, *behind), *others = lists
+    return [[replace(first, latest=latest(first, slots)), *behind], *others]
 
 
 async def _async_comparable(home: Home, question: Question) -> list[Track]:

@@ -54,7 +54,11 @@ def headline(lists: Sequence[Sequence[Measured]], total: int) -> str:
     lead = f"{len(everyone)} of {total} {did}. " if total > len(everyone) else ""
     if len(everyone) <= _SENTENCES:
         return lead + " ".join(each.sentence() for each in everyone)
-    return lead + " ".join(_top(own, _LEADERS if len(lists) == 1 else 1) for own in lists[:4])
+    # Of amounts that are all nothing, none is the most.
+    telling = [own for own in lists if not own[0].is_quiet] or lists
+    tops = [_top(own, _LEADERS if len(lists) == 1 else 1) for own in telling[:4]]
+    first = everyone[0]
+    return lead + " ".join([*tops, *([f"{first.subject}:{first.latest}"] if first.latest else ())])
 
 
 def _top(own: Sequence[Measured], count: int) -> str:
@@ -63,6 +67,8 @@ def _top(own: Sequence[Measured], count: int) -> str:
         return f"{each.subject}{state} {each.figure(each.whole)}"
 
     measure = own[0].track.measure
+    if own[0].is_quiet:
+        return f"{some([each.subject for each in own], count)}: nothing to count."
     if measure is Measure.MEAN and len(own) > 1:
         return f"{_DID[measure]}: {named(own[0])}; lowest: {named(own[-1])}."
     return f"{_DID[measure]}: {', '.join(map(named, own[:count]))}."
