@@ -6,7 +6,13 @@ import yaml
 
 from custom_components.ha_mcp_readonly.privacy.knowledge import Knowledge
 from custom_components.ha_mcp_readonly.privacy.redactor import Redactor
+from custom_components.ha_mcp_readonly.snapshot.generator import Generator
+from custom_components.ha_mcp_readonly.snapshot.request import PROFILES
+from tests import logs
 from tests.privacy.test_rules import without_brackets
+from tests.tools.config.homes import load
+
+log = logs.log
 
 DEFINITION = """
 variables: {guest: «marigold», room: kitchen, lamp: light.a, voucher: «K7M2P9QX», level: 4821}
@@ -61,3 +67,20 @@ def test_an_error_keeps_its_words_and_loses_its_values():
     error = "Can't sign in to sensor.a @ data['phrase']. Got 'marigold', then 7391 (401)"
     shown = "Can't sign in to sensor.a @ data['phrase']. Got '…', then … (401)"
     assert Redactor().overview_error(error) == shown
+
+
+async def test_only_the_full_snapshot_has_free_text(hass, ask, log):
+    configuration = """
+        input_text: {note: {initial: marigold}}
+        template: [{sensor: {name: Motto, state: buttercup}}]
+        script:
+          greet: {sequence: {action: notify.all, data: {message: Witamy truskawka}}}
+        """
+    await load(hass, {"configuration.yaml": configuration})
+    log.write_text(logs.line("Refused sam with foxglove", level="ERROR"))
+    words = ("marigold", "buttercup", "truskawka", "foxglove")
+    shown = {}
+    for profile in PROFILES:
+        text = await ask.runtime.shared(Generator).async_render(ask.caller, profile)
+        shown[profile] = tuple(word for word in words if word in text)
+    assert shown == dict.fromkeys(PROFILES, ()) | {"full": words}

@@ -134,6 +134,11 @@ class Request:
     calendar_days: int
     filename: str
 
+    @property
+    def is_overview(self) -> bool:
+        """Whether free text, which may be a credential that no rule knows, is left out."""
+        return self.profile != "full"
+
     @classmethod
     def from_fields(cls, fields: Mapping[str, Any], default_profile: str) -> Self:
         """Apply the defaults to fields that `REQUEST_SCHEMA` has passed."""

@@ -25,7 +25,7 @@ from ...const import DOMAIN
 from ...features.health.diagnosis import async_diagnose
 from ...home.areas import area_heading
 from ...home.devices import name_of_device
-from ...home.entities import async_visible_entities, entity_line
+from ...home.entities import async_visible_entities
 from ...home.entity_index import EntityInfo
 from ...home.places import areas_by_floor
 from ...privacy.view import Home
@@ -34,8 +34,9 @@ from ..request import Request
 from ..section import Method, Part, Section
 from ..shedding import Line, Schedule
 from .graph import async_references
-from .health import fail_if_partial
+from .health import fail_if_partial, shown_findings
 from .logic import CONFIGURATION_FILES
+from .topology import shown_line
 
 _FULL, _SHORT, _NAME = 700, 110, 80
 _REGISTRY_ID = re.compile(r"\b[0-9a-f]{32}\b")
@@ -97,7 +98,7 @@ def _entity(home: Home, request: Request, entity: EntityInfo, room: str, users: 
     name, state = clip(entity.name, _NAME), ""
     # Our own entities' states change with each snapshot.
     if request.is_live and entity.integration != DOMAIN:
-        line = entity_line(home, entity)
+        line = shown_line(home, request, entity)
         state = clip(f"{line.state} {line.unit or ''}".strip(), _NAME)
     telling = "" if _repeats(entity.entity_id, entity.name) else name
     is_measure = entity.domain in _MEASURING and entity.device_class is not None
@@ -139,7 +140,7 @@ async def _async_defined(home: Home, request: Request, definition: Definition) -
     name = clip(shown_name(home, definition), _NAME)
     remark = ""
     if error := shown_error(home, definition):
-        remark = f"(not loaded: {clip(error, _SHORT)})"
+        remark = f"(not loaded: {clip(home.redact.overview_error(error), _SHORT)})"
     elif definition.kind is DefinitionKind.AUTOMATION and status.state == "off":
         remark = "(turned off)"
     head = f"{'' if _repeats(definition.item, name) else name} {remark}".strip()
@@ -171,7 +172,7 @@ def _sentence(home: Home, parts: dict[str, str], longest: int) -> str:
     )
 
 
-async def _findings(home: Home, _request: Request) -> AsyncIterator[object]:
+async def _findings(home: Home, request: Request) -> AsyncIterator[object]:
     diagnosis = await async_diagnose(home)
     yield Coverage.of(diagnosis.in_part.values())
     yield [
@@ -188,7 +189,7 @@ async def _findings(home: Home, _request: Request) -> AsyncIterator[object]:
             ],
             use=-rank,
         )
-        async for rank, row in paced(enumerate(diagnosis.findings))
+        async for rank, row in paced(enumerate(shown_findings(home, request, diagnosis)))
     ]
     fail_if_partial(diagnosis)
 

@@ -14,7 +14,7 @@ _READING = (
     "An entity's line is its id, name and state. Times are local. A place is file:line.",
     "[redacted] marks a credential, a numbered mask such as [ip 1] a personal detail, [hidden] an "
     "entity that is out of scope, and !secret a value kept in secrets.yaml.",
-    "Except in the full profile, free values such as variables and payloads may be withheld too, "
+    "Except in the full profile, … stands for free text such as a message or a payload, "
     "so take YAML to edit from get_config or from its file.",
     "Nothing here can change the home: draft YAML and give it to the user to apply.",
 )

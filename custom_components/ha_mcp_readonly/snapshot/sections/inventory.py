@@ -24,6 +24,15 @@ async def _zones(home: Home, request: Request) -> AsyncIterator[object]:
     yield zones if request.is_live else [replace(zone, persons=[]) for zone in zones]
 
 
+async def _entries(home: Home, request: Request) -> AsyncIterator[object]:
+    yield [
+        replace(entry, reason=home.redact.overview_error(entry.reason))
+        if entry.reason and request.is_overview
+        else entry
+        for entry in await async_entries(home)
+    ]
+
+
 def _names(kind: Kind) -> Reader:
     async def read(home: Home, _request: Request) -> AsyncIterator[object]:
         names = (await async_descriptions(home, kind)).names
@@ -37,7 +46,7 @@ SECTIONS = (
         "integration_status",
         "Integrations",
         (
-            Part("integrations", Method.LIVE, whole(async_entries), for_any_user=True),
+            Part("integrations", Method.LIVE, _entries, for_any_user=True),
             Part("updates", Method.LIVE, whole(async_updates), "Updates", for_any_user=True),
         ),
     ),

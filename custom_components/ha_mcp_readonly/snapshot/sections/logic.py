@@ -36,8 +36,11 @@ class _Defined:
 def _defined(home: Home, request: Request, definition: Definition) -> _Defined:
     status = status_of(home, definition.entity_id if request.is_live else None)
     config = shown_config(home, definition)
-    if request.profile != "full" and not isinstance(config, str):
-        config = home.redact.overview(config)
+    state, error = status.state, shown_error(home, definition)
+    if request.is_overview:
+        config = config if isinstance(config, str) else home.redact.overview(config)
+        state = state and home.redact.overview_state(definition.entity_id or "", state)
+        error = error and home.redact.overview_error(error)
     if isinstance(config, dict):
         config = {key: value for key, value in config.items() if key not in _IN_THE_ROW}
     if isinstance(config, str):
@@ -47,10 +50,10 @@ def _defined(home: Home, request: Request, definition: Definition) -> _Defined:
     return _Defined(
         item=definition.item,
         name=shown_name(home, definition),
-        state=status.state,
+        state=state,
         last_run=status.last_run,
         place=str(definition.place) if definition.place else None,
-        error=shown_error(home, definition),
+        error=error,
         edited_but_not_reloaded=definition.outdated,
         config=code if config else None,
     )

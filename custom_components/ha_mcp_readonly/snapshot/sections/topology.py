@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import AsyncIterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import attrgetter
 
 from ...base.answers.records import Bare, Group
@@ -59,6 +59,15 @@ async def _topology(home: Home, request: Request) -> AsyncIterator[object]:
     yield f"Left out: {counted(diagnostic, 'diagnostic entity')} and {disabled} disabled."
 
 
+def shown_line(home: Home, request: Request, entity: EntityInfo) -> EntityLine:
+    """Return an entity's line, in an overview without a state that is free text."""
+    line = entity_line(home, entity)
+    if line.unit or not request.is_overview:
+        return line
+    state = home.redact.overview_state(line.entity_id, line.state)
+    return line if state == line.state else replace(line, state=state)
+
+
 async def _async_device(
     home: Home, request: Request, area: str, name: str, entities: list[EntityInfo]
 ) -> _Device:
@@ -71,7 +80,7 @@ async def _async_device(
         name=name,
         entities=[
             # Our own entities' states change with each snapshot.
-            entity_line(home, entity)
+            shown_line(home, request, entity)
             if request.is_live and entity.integration != DOMAIN
             else _Named(entity_id=entity.entity_id, name=entity.name)
             async for entity in paced(entities)
