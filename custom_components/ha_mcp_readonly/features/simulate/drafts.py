@@ -87,8 +87,8 @@ def _parsed(argument: str, text: str) -> Any:
     try:
         return parse_draft(text).data
     except YamlError as error:
-        line = f", line {error.place.line}" if error.place.line else ""
-        raise BadArgumentError(f"{argument}{line}: {error.reason}") from None
+        line = f"line {error.place.line}: " if error.place.line else ""
+        raise BadArgumentError(f"{argument}: {line}{error.reason}") from None
 
 
 def _readings(argument: str, node: Any) -> dict[str, Reading]:
