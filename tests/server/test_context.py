@@ -101,7 +101,7 @@ async def test_the_file_is_served_only_under_the_options_that_it_was_written_wit
 
 async def test_a_secret_that_is_learned_after_the_run_is_not_downloaded(hass, admin, config_dir):
     secret = "tulips in the" + " garden"
-    hass.states.async_set("sensor.note", secret)
+    hass.states.async_set("sensor.note", "3", {"friendly_name": secret})
     await admin.rest("POST", "context/generate", json={"profile": "agent"})
     assert secret.encode() in await download(admin)
     (config_dir / "secrets.yaml").write_text(f"wifi_password: {secret}")

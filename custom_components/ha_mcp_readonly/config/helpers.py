@@ -66,7 +66,7 @@ def live_entries(hass: HomeAssistant) -> list[LiveEntry]:
     registry = er.async_get(hass)
     return [
         LiveEntry(
-            *(entry.entry_id, entry.domain, entry.title, entry.options, entry.subentries),
+            *(entry.entry_id, entry.domain, str(entry.title), entry.options, entry.subentries),
             is_helper := _is_helper(hass, entry),
             entry.disabled_by is not None,
             er.async_entries_for_config_entry(registry, entry.entry_id) if is_helper else [],

@@ -108,7 +108,7 @@ async def async_entries(home: Home, domain: str | None = None) -> list[EntryLine
     lines = [
         EntryLine(
             domain=entry.domain,
-            title=entry.title,
+            title=_title(entry),
             state=entry.state.value,
             reason=clip(entry.reason, _LONGEST_REASON) if entry.reason else None,
             needs_reauthentication=entry.entry_id in reauth,
@@ -134,7 +134,7 @@ async def async_entries(home: Home, domain: str | None = None) -> list[EntryLine
     ]
     return sorted(
         lines,
-        key=lambda e: (not (e.failed or e.needs_reauthentication), e.domain, e.title or ""),
+        key=lambda e: (not (e.failed or e.needs_reauthentication), e.domain, _title(e)),
     )
 
 
@@ -160,7 +160,7 @@ async def async_resolve_integration(home: Home, text: str) -> tuple[str, list[st
     entries = visible_entries(home)
     domains = {*home.hass.config.top_level_components, *(entry.domain for entry in entries)}
     if (domain := text.lower()) not in domains:
-        titled = best_matches(text, entries, lambda e: (e.entry_id, home.redact.text(e.title)))
+        titled = best_matches(text, entries, lambda e: (e.entry_id, home.redact.text(_title(e))))
         if len({entry.domain for entry in titled}) == 1:
             return titled[0].domain, [entry.entry_id for entry in titled]
         # One that failed to set up from YAML is neither loaded nor has an entry.
@@ -230,7 +230,7 @@ async def async_diagnostics(home: Home, domain: str, entry_ids: list[str]) -> tu
     if platform is None or "async_get_config_entry_diagnostics" not in vars(platform):
         raise SourceError(f"{domain} offers no diagnostics.")
     if len(entries) > 1:
-        titled = [f"{entry.entry_id} ({home.redact.text(entry.title)})" for entry in entries]
+        titled = [f"{entry.entry_id} ({home.redact.text(_title(entry))})" for entry in entries]
         raise ambiguous("entry", domain, titled)
     if not home.scope.is_everything:
         raise NotAllowedError("Diagnostics cannot leave out the entities that are hidden from you.")
@@ -241,4 +241,9 @@ async def async_diagnostics(home: Home, domain: str, entry_ids: list[str]) -> tu
         # This runs another integration's code, which often fails when its entry has.
         raise SourceError(f"The diagnostics of {domain} failed: {err!r}") from err
     text = await asyncio.to_thread(lambda: dump(home.redact.foreign(data)))
-    return entries[0].title, text.splitlines()
+    return _title(entries[0]), text.splitlines()
+
+
+def _title(entry: ConfigEntry) -> str:
+    """Some integrations give a serial number or nothing, and Home Assistant keeps it as it is."""
+    return str(entry.title or "")

@@ -46,6 +46,13 @@ async def test_settings_show_what_is_set_and_no_credential(acme, ask):
     assert "daisy" not in text
 
 
+async def test_a_title_that_is_a_number_spoils_no_answer(hass, acme, ask):
+    MockConfigEntry(domain="acme", title=412, options={"scan": 5}).add_to_hass(hass)
+    assert "acme | 412" in await ask("get_integration", integration="412")
+    assert "acme | 412" in await ask("list_items", kind="integrations")
+    assert "scan" in await ask("search_config", query="scan")
+
+
 async def test_what_is_not_set_up_is_told_from_what_does_not_exist(acme, ask):
     assert "status: not set up" in await ask("get_integration", integration="hue")
     assert "Did you mean acme?" in await ask.error("get_integration", integration="acmee")
