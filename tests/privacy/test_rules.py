@@ -91,6 +91,7 @@ TEXTS = [
     "/api/x.json?key=«marigolds»&b=1 /remote_control?code=«76402353»&key=volumeup",
     "jeton: «86kbjq»",
     "http://hub.local:8088/api/«uQiRzpo4DXghDmr9QzzfQu27cmVRsG»/groups/3",
+    "The safe's combination is «38-12-57»",
     "upsrw -u monitor -p «marigold» ups",
     "rtmp://video.example.org/live2/«ab12-cd34-ef56-gh78»",
     "Pairing code «3497-011-2332», DSK «48213»-10001-20002-30003-40004-50005-60006-00007",
@@ -126,6 +127,8 @@ ORDINARY = [
     "command_on: JgBYAAABJpMSExITEjcTEhMSExITEhMSEjgSOBITEjcTNxM3EjgSOBITEhMSExI3ExITEhMSEgANBQ==",
     "Error running command: `ssh -p 2222 admin@nas1 poweroff`, kod błędu 1063",
     "https://open.spotify.com/playlist/37i9dQZF1DXcBWIGoYBM5M",
+    "/history?entity_id=input_text.mdp_wifi&start_date=2027-01-02T20:32:00Z",
+    'vacuum.send_command {command: "app_zoned_clean", params: [[23510, 25311, 1]]}',
     "unique_id: 7c1e9a04b3f6d285",
     "ssh -u pi -p 22 host; set pwm on GPIO12345; 1063 is the error code",
     "Closed with code 1006, errorcode 100234, postcode 8033, Fehlercode: 4711",
@@ -378,5 +381,4 @@ def test_a_name_tells_a_code_or_a_password_in_any_language():
 
 def test_a_note_or_a_received_message_loses_a_number_that_nothing_explains():
     assert redactor().note("todo.house", "Fiets Lea 7815") == f"Fiets Lea {MASK}"
-    assert redactor().note("todo.house", "Combination: 38-12-57") == f"Combination: {MASK}"
     assert redactor().state("sensor.last_sms", "OTWORZ 5092") == f"OTWORZ {MASK}"

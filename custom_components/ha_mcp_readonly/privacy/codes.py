@@ -81,8 +81,8 @@ _COMMON = frozenset(
 _BEFORE_IN_PROSE = re.compile(
     r"""(?<![a-z])(?:
     (?:door|gate|garage|alarm|lock|lockbox|access|entry|keypad|guest|safe|security|user|pin|pass
-      |verification|2fa|mfa|otp|sms|login|one.time|(?:dis)?arm|unlock)[ _-]?codes?
-    |(?<!_)pin|keypad|(?:unlock|disarm)(?:ed)?\ with|last\ (?:4|four)\ digits
+      |verification|\dfa|mfa|otp|sms|login|one.time|(?:dis)?arm|unlock)[ _-]?codes?
+    |(?<!_)pin|keypad|(?:unlock|disarm)(?:ed)?\ with|last\ (?:\d|four)\ digits
     )(?![a-z])[^\d\n|]{0,40}\Z
     |(?<![a-z])code\ [a-z\ ']{0,40}?is:?\ \Z""",
     re.VERBOSE,
@@ -115,9 +115,10 @@ _COUNTED_AFTER = re.compile(
 )
 _EQUALS = re.compile(r"(?:[=!]=|[\w ]=) ?\Z")
 _WAY_IN = _any_word(f"{CODE}|access")
-_DIALLED = re.compile(r"(?<![\w.:-])\d\d?(?:-\d\d?){2,3}(?![\w:-])")
+_DIALLED = re.compile(r"ombina[^\n\d]{1,50}+(\d\d?(?:-\d\d?){2,3})(?![\w:-])")
 _SHORT_NUMBER = re.compile(r"\d{4,5}\b")
 _REACH = 70
+_ZEROS = str.maketrans("123456789", "000000000")
 
 
 @dataclass(frozen=True, slots=True)
@@ -218,13 +219,10 @@ def in_written(text: str, span: Span | None = None) -> Iterator[Span]:
 def in_prose(text: str, folded: str) -> Iterator[Span]:
     """Yield the number in "the door code for Sam is 4821", and one quoted in a keypad's event."""
     for start, end in find(text):
-        before = folded[max(0, start - _REACH) : start]
-        is_announced = _BEFORE_IN_PROSE.search(before) or _follows_code(before, end - start)
-        if (
-            is_announced
-            or _AFTER_IN_PROSE.match(folded, end)
-            or _is_way_in(text, folded, start, end)
-        ):
+        before, after = folded[max(0, start - _REACH) : start], folded[end : end + _REACH]
+        # Log lines that differ only in their numbers are judged once.
+        says = _said_around(before.translate(_ZEROS), after.translate(_ZEROS), end - start >= 6)
+        if says is _Says.CODE or (says is _Says.WAY_IN and any(in_written(text, (start, end)))):
             yield start, end
         elif before.endswith(("'", '"')) and text.startswith(before[-1], end):
             around = folded[max(0, start - 300) : start].rpartition("\n")[2]
@@ -234,23 +232,38 @@ def in_prose(text: str, folded: str) -> Iterator[Span]:
                 yield start, end
 
 
-def _is_way_in(text: str, folded: str, start: int, end: int) -> bool:
-    """Judge a number in a sentence about a lock or a password, or about what opens a door."""
-    before = _SENTENCE_END.split(folded[max(0, start - _REACH) : start])[-1]
-    sentence = before + _SENTENCE_END.split(folded[start : end + _REACH])[0]
+_Says = Enum("_Says", "NOTHING WAY_IN CODE")
+
+
+@lru_cache(maxsize=2048)
+def _said_around(before: str, after: str, is_long: bool) -> _Says:
+    """Tell whether a sentence calls its number a code, or is about a lock or what opens a door."""
+    before, after = before.rpartition("\n")[2], after.partition("\n")[0]
+    if (
+        _BEFORE_IN_PROSE.search(before)
+        or _follows_code(before, is_long)
+        or _AFTER_IN_PROSE.match(after)
+    ):
+        return _Says.CODE
+    before = _SENTENCE_END.split(before)[-1]
     # An entity's id says what a reading is of.
-    words = _IDENTIFIER.sub("", sentence)
+    words = _IDENTIFIER.sub("", f"{before}0{_SENTENCE_END.split(after)[0]}")
     is_about = _SURELY_WAY_IN.search(words) or (
-        _PERHAPS_LOCK.search(words) and _ENTERS.search(words)
+        _ENTERS.search(words) and _PERHAPS_LOCK.search(words)
     )
-    return bool(is_about) and not _FAULT.search(before) and any(in_written(text, (start, end)))
+    return _Says.WAY_IN if is_about and not _FAULT.search(before) else _Says.NOTHING
 
 
-def _follows_code(before: str, digits: int) -> bool:
+def _follows_code(before: str, is_long: bool) -> bool:
     """Judge "Türcode: 4821". A bare "code" is a fault's as well, but those are shorter."""
     if not (match := _CODE_BEFORE.search(before)):
         return False
-    return names_lock(match[0], surely=True) or (digits >= 6 and not match[1])
+    return names_lock(match[0], surely=True) or (is_long and not match[1])
+
+
+def dialled(folded: str) -> Iterator[Span]:
+    """Yield the numbers in "the safe's combination is 38-12-57"."""
+    return (match.span(1) for match in _DIALLED.finditer(folded))
 
 
 def in_note(text: str, about: str) -> Iterator[Span]:
@@ -259,7 +272,6 @@ def in_note(text: str, about: str) -> Iterator[Span]:
         yield 0, len(text)
     elif is_about_codes(f"{about} {text}"):
         yield from find(text)
-        yield from (match.span() for match in _DIALLED.finditer(text))
     else:
         yield from in_written(text)
 

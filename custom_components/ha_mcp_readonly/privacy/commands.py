@@ -43,7 +43,7 @@ _OPTIONS = (
 _YAML_KEY = re.compile(r"^([ \t-]{0,80}+)\w{1,80}+:\s", re.MULTILINE)
 # Where a command stands in other text: as the log words a failure, or by how it begins.
 _STARTS = {
-    "command": r"command(?: failed)?(?: \(with return code -?\d+\))?: [`'\"]?(?=\S+ )",
+    "command": r"command(?: failed)?(?: \(with return code -?\d+\))?: [`'\"]?(?=[^\s'\"]+ )",
     "command '[": r"command '\[",
     "for command": r"for command:? [`'\"]?(?=\S+ )",
     "python": r"python3? (?=\S+\.py )",

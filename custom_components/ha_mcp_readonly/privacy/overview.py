@@ -105,7 +105,7 @@ def _of_text(text: str, is_name: IsName) -> str:
         return not piece or bool(_HARMLESS.fullmatch(piece)) or is_name(piece)
 
     def literal(match: re.Match[str]) -> str:
-        names_part = _NAME_BEFORE.search(match.string, 0, match.start())
+        names_part = _NAME_BEFORE.search(match.string, max(0, match.start() - 150), match.start())
         return match[0] if names_part or is_shown(match[2]) else f"{match[1]}{LEFT_OUT}{match[1]}"
 
     return "".join(

@@ -34,12 +34,17 @@ _STATED = re.compile(
 )
 # With no grammar to go by: the word after a colon or a dash, or else the last of the clause.
 _WORD = r"""[^\s.,;:：!?'"`*()|]"""
+_SPACE = "[ \u00a0\u202f]"
 _AFTER_SIGN = re.compile(
-    rf"""(?:[\s']?{_WORD}{{1,24}}+){{0,6}}?\s?(?:[:：=]|\s[-–—])\s?['"`*«„“\s]{{0,3}}+({_WORD}{{4,60}}+)"""
+    rf"""(?:(?:{_SPACE}|')?{_WORD}{{1,24}}+){{0,6}}?{_SPACE}?(?:[:：=]|{_SPACE}[-–—])
+    (?:{_SPACE}|['"`*«„“]){{0,4}}+({_WORD}{{4,60}}+)""",
+    re.VERBOSE,
 )
 _ENDS_CLAUSE = re.compile(
-    rf"""(?:\s{_WORD}{{1,24}}+){{0,6}}\s({_WORD}{{6,60}}+)(?=[.,;!]?(?:['"\n]|\Z)|[.,;!]\s)"""
+    rf"""(?:\ {_WORD}{{1,24}}+){{0,6}}\ ({_WORD}{{6,60}}+)(?=[.,;!]?(?:['"\r\n]|\Z)|[.,;!]\s)""",
+    re.VERBOSE,
 )
+_IN_A_NAME = re.compile(r"[\w&]")
 _GIVEN = re.compile(r"(?: to)? ([a-z][a-z-]{5,60}+)(?![\w.]\w)")
 _GIVING = ("with ", "using ", "set ", "changed ", "mit ")
 _VERDICT = re.compile(
@@ -94,7 +99,7 @@ def _announced(text: str, folded: str, word: str, end: int, is_id: IsId) -> Iter
             yield span
     if word in _ENGLISH or word == " pw":
         yield from _stated(text, folded, end - len(word), end)
-    elif is_password and not folded[end : end + 1].isalpha():
+    elif is_password and not _IN_A_NAME.match(folded, end):
         yield from _in_any_language(text, end)
     if (is_password or word in _OF_SIGNING_IN) and (
         match := _REST_OF_SENTENCE.match(folded, end - word.endswith(" "))
@@ -114,5 +119,9 @@ def _stated(text: str, folded: str, start: int, end: int) -> Iterator[Span]:
 
 def _in_any_language(text: str, end: int) -> Iterator[Span]:
     match = _AFTER_SIGN.match(text, end) or _ENDS_CLAUSE.match(text, end)
-    if match and match[1][0].isalnum() and not _VERDICT.match(match[1].lower()):
+    if (
+        match
+        and match[1][0].isalnum()
+        and not (_VERDICT.match(match[1].lower()) or _NOT_A_VALUE.match(match[1]))
+    ):
         yield match.span(1)

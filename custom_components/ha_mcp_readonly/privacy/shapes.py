@@ -90,6 +90,8 @@ def _by_place(text: str, folded: str) -> Iterator[Span]:
         yield from commands.find(text, folded)
     if _FOUR_DIGITS.search(text):
         yield from codes.in_prose(text, folded)
+    if "ombina" in folded:
+        yield from codes.dialled(folded)
     if "-----begin" in folded:
         yield from _pem_lines(text)
 
