@@ -48,7 +48,14 @@ HIDING = """
     """
 MASKING = """
     input_number: {garage_pin: {min: 0, max: 999999, initial: 583920}}
+    input_text: {entered: {}}
     automation:
+      - id: slots
+        alias: Slots
+        triggers: {trigger: state, entity_id: input_text.entered}
+        actions:
+          if: {condition: state, entity_id: input_text.entered, state: "2749"}
+          then: {action: lock.unlock}
       - id: voice
         alias: Voice
         triggers: {trigger: conversation, command: unlock the door with 5283}
@@ -157,7 +164,17 @@ async def test_a_mask_is_not_taken_for_the_value(recorder_mock, hass, ask):
         await record(hass, entity_id, [(times[0], "32.87336"), (times[-1], "31.5")], unit)
     provide(hass, "lock.unlock()")
     await load(hass, MASKING, also=["conversation"])
+    await hass.async_start()
+    typed = {"entity_id": "input_text.entered", "value": "8532"}
+    await hass.services.async_call("input_text", "set_value", typed, blocking=True)
+    hass.states.async_set("sensor.door_pin", "5817")
+    hours = meters.hours_between(ago(hours=5), ago(hours=1))
+    await meters.store_means(hass, "sensor.door_pin", hours, lambda _: 5817, None, None)
 
+    tested = await ask("backtest_automation", automation="Slots")
+    assert "lock.unlock" not in tested
+    assert "is masked" in tested
+    assert "masked" in await ask.error("get_statistics", entity_id="sensor.door_pin")
     assert "masked" in await ask("find_patterns", entity_id="sensor.wifi")
     assert "32.873" not in await ask(
         "get_history", entity_id=["sensor.rover_y", "sensor.y"], start="3d"

@@ -11,12 +11,13 @@ from typing import Any
 from homeassistant.const import STATE_ON
 from homeassistant.helpers import config_validation as cv
 
+from ...automation.replay.past import is_masked
 from ...automation.steps import SECTION_KEYS, Section, top_steps, walk
 from ...base.answers.records import Bare, EchoRecord, Title
 from ...base.errors import SourceError
 from ...base.pacing import paced
 from ...base.times import Window, format_duration
-from ...base.tree import as_mapping, format_path
+from ...base.tree import as_mapping, format_path, leaves
 from ...base.wording import counted, some, times
 from ...config.definition import Definition
 from ...home.history.states import History
@@ -26,7 +27,7 @@ from ..references.index import async_reference_index
 from ..references.model import Kind, Role
 from ..references.of_definitions import references_of
 from .cast import Cast
-from .members import WAITS
+from .members import OUT_OF_SIGHT, WAITS
 from .past import PastStretch
 from .staging import Plan, async_perform
 from .telling import Teller, call_text
@@ -111,6 +112,8 @@ async def async_rehearse(
         teller = Teller(cast, performance.journal)
         if reason := teller.journal.unloaded.get(definition.item):
             raise SourceError(f"it does not load in the copy of the home ({reason})")
+        if _branches_on_a_mask(cast.members[definition.item].item.config):
+            raise SourceError("a condition among its actions is masked or hidden here")
         runs = [run for run in teller.journal.runs if run.item == definition.item]
         calls, time_on = _by_aim(teller.journal.calls), _time_on(teller, window)
         doubts = _capped([*performance.doubts, *teller.doubts(), *_doubts(cast, past)])
@@ -174,6 +177,17 @@ def _cued(definition: Definition, *, with_conditions: bool) -> Definition:
         replace(definition, expanded=body)
         if definition.expanded
         else replace(definition, written=body)
+    )
+
+
+def _branches_on_a_mask(config: Any) -> bool:
+    """Two masks are equal to the engine, which would then take the first such branch."""
+    return any(
+        is_masked(value) or value == OUT_OF_SIGHT
+        for step in walk(as_mapping(config))
+        if step.section is Section.CONDITION and not step.switched_off
+        if SECTION_KEYS.get(str(step.path[0])) is Section.ACTION
+        for _, value in leaves(step.options)
     )
 
 

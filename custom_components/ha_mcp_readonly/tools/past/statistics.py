@@ -15,6 +15,7 @@ from ...features.statistics.eligibility import async_why_no_statistics
 from ...features.statistics.report import Question, Statistics, async_statistics_report
 from ...ha.recorder.statistics import Statistic
 from ...home.entities import entity_info
+from ...home.entity_view import entity_view
 from ...home.history.statistics import async_statistics
 from ...home.matching import async_find_each, best_matches, not_found, resolve
 from ...home.names import async_named_entities, async_resolve_entity
@@ -95,6 +96,9 @@ async def _async_resolve(home: Home, texts: list[str]) -> tuple[list[Statistic],
 
     async def find(text: str) -> Statistic:
         statistic = by_id.get(text.lower()) or await _async_by_name(home, text)
+        view = entity_view(home, statistic.statistic_id)
+        if view and view.is_masked and view.number is None:
+            raise NotFoundError(f"The values of {view.entity_id} are masked, in statistics too.")
         entity = entity_info(home, statistic.statistic_id)
         return replace(statistic, name=entity.name) if entity else statistic
 
