@@ -134,7 +134,7 @@ async def async_entries(home: Home, domain: str | None = None) -> list[EntryLine
     ]
     return sorted(
         lines,
-        key=lambda e: (not (e.failed or e.needs_reauthentication), e.domain, _title(e)),
+        key=lambda e: (not (e.failed or e.needs_reauthentication), e.domain, e.title or ""),
     )
 
 

@@ -47,10 +47,10 @@ async def test_settings_show_what_is_set_and_no_credential(acme, ask):
 
 
 async def test_a_title_that_is_a_number_spoils_no_answer(hass, acme, ask):
-    MockConfigEntry(domain="acme", title=412, options={"scan": 5}).add_to_hass(hass)
+    MockConfigEntry(domain="acme", title=412, options={"light": "light.a"}).add_to_hass(hass)
     assert "acme | 412" in await ask("get_integration", integration="412")
     assert "acme | 412" in await ask("list_items", kind="integrations")
-    assert "scan" in await ask("search_config", query="scan")
+    assert "light.a" in await ask("get_config", item="412")
 
 
 async def test_what_is_not_set_up_is_told_from_what_does_not_exist(acme, ask):
