@@ -7,7 +7,6 @@ from homeassistant.components.homeassistant.exposed_entities import async_expose
 from homeassistant.core import Context
 from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers import issue_registry as ir
-from homeassistant.util import dt as dt_util
 from pytest_homeassistant_custom_component.common import MockConfigEntry
 from pytest_homeassistant_custom_component.components.recorder.common import (
     async_wait_recording_done,
@@ -103,7 +102,6 @@ async def test_nothing_tells_of_the_hidden_and_no_verdict_is_spoilt(
     await meters.set_up_dashboard(hass, "sensor.grid", {"sensor.level": "Okapi"})
     await async_wait_recording_done(hass)
     narrow = ask.as_caller(hidden_labels=[label])
-    year = dt_util.as_local(hass.states.get("zone.clinic").last_changed).year
 
     for telling, tool, arguments in (
         ("Okapi", "get_logs", {}),
@@ -119,7 +117,7 @@ async def test_nothing_tells_of_the_hidden_and_no_verdict_is_spoilt(
         ("2 notifications", "get_overview", {}),
         ("state: 1", "get_entity_state", {"entity_id": "zone.clinic"}),
         ("zone.clinic", "search_entities", {"state": "1"}),
-        (f"changed: {year}", "get_entity_state", {"entity_id": "zone.clinic"}),
+        ("changed:", "get_entity_state", {"entity_id": "zone.clinic"}),
         ("zone.clinic", "get_changes", {}),
         ("max=1", "get_history", {"entity_id": "zone.clinic"}),
         ("zone.clinic", "get_logbook", {}),

@@ -109,7 +109,7 @@ async def async_states(home: Home) -> Records:
             {
                 "entity_id": view.entity_id,
                 "state": view.state,
-                "last_changed": view.last_changed,
+                "last_changed": view.last_changed if home.scope.includes_past(entity_id) else None,
                 "attributes": await view.async_attributes(),
             }
             async for entity_id in paced(batch)

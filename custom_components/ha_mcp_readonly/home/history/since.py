@@ -31,11 +31,11 @@ class Since:
 
 
 async def async_since(home: Home, entity_ids: Collection[str]) -> dict[str, Since]:
-    """Date the present state of each entity that has one and that the caller may see."""
+    """Date the present state of each entity that has one and whose past the caller may see."""
     states = [
-        home.scope.as_seen(state)
+        state
         async for entity_id in paced(entity_ids)
-        if home.can_see(entity_id) and (state := home.hass.states.get(entity_id))
+        if home.scope.includes_past(entity_id) and (state := home.hass.states.get(entity_id))
     ]
     found = {state.entity_id: Since(state.last_changed, exact=False) for state in states}
     # Without history a state's own age stands, which is true as a lower bound.
