@@ -1,11 +1,13 @@
 """get_history on the real recorder."""
 
+import re
 from datetime import timedelta
 
 import pytest
 from homeassistant.setup import async_setup_component
 
 from tests.past import ago, at, import_hours, record, record_runs
+from tests.tools.config.homes import load
 
 DAY = {"start": "2025-07-01T08:00", "end": "2025-07-01T18:00"}
 CELSIUS = {"unit_of_measurement": "°C", "state_class": "measurement"}
@@ -282,6 +284,18 @@ async def test_a_thermostat_is_more_than_its_state(recorder_mock, hass, ask):
     )
     assert action["summary"].startswith("heating 5h (4 times), idle 5h (5 times)")
     assert hall["notes"] == ["No change of state in this window: it was heat."]
+
+
+async def test_a_secret_that_a_template_copied_is_masked_in_its_past(recorder_mock, hass, ask):
+    template = "template: [sensor: {name: Slot, state: !secret digits}]"
+    await load(hass, {"configuration.yaml": template, "secrets.yaml": "digits: '1234'"})
+    await record(hass, "sensor.slot", [(ago(), "5"), (ago(), "1234"), (ago(), "6")])
+    await ask("get_changes")
+
+    text = await ask("get_history", entity_id="sensor.slot")
+
+    assert "[redacted]" in text
+    assert not re.search(r"(?<![\d.])1234\b", text)
 
 
 async def test_a_position_and_a_known_code_are_redacted_in_numbers_too(
