@@ -92,6 +92,11 @@ TEXTS = [
     "jeton: «86kbjq»",
     "http://hub.local:8088/api/«uQiRzpo4DXghDmr9QzzfQu27cmVRsG»/groups/3",
     "The safe's combination is «38-12-57»",
+    "门锁密码是«482193»，请保密。Wi-Fiパスワードは«sakurasaku»です。欢迎«Tulip2031»来",
+    "La clave del wifi es «mariposas» para todos. Senha do wifi é «jabuticaba» e pronto",
+    "{% set people = {'«4821»': 'Ola'} %}{{ value_json['5932'] == '1002' }}",
+    "http://hub.local/cmd?k=«482193»&cityid=275979",
+    "python3 meter.py jan.kowalski «truskawka»",
     "upsrw -u monitor -p «marigold» ups",
     "rtmp://video.example.org/live2/«ab12-cd34-ef56-gh78»",
     "Pairing code «3497-011-2332», DSK «48213»-10001-20002-30003-40004-50005-60006-00007",
@@ -136,6 +141,15 @@ ORDINARY = [
     "Light 2 Way switch, Hall Drive 3, icon@2x.png, 00:12:4b:00:25:e7:c4:a1",
 ]
 CONFIGURATIONS = [
+    """
+klucz: '«truskawka»'
+headers:
+  Hausfreund: '«marigold»'
+  Content-Type: application/json
+button:
+- command_topic: gate/set
+  payload_press: '«739104»'
+""",
     """
 sequence:
 - variables:

@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
+from .languages import UNSPACED
 from .mask import Span
 from .randomness import is_drawing, is_word
 
@@ -22,7 +23,7 @@ _HINT = re.compile(
     |(?<=_.)(?:{_AFTER_CAPITAL}))|(?=[A-Za-z][a-z]{{3}}))""",
     re.VERBOSE,
 )
-_WORD_END = re.compile(r"""[\s'"`,;:=()\[\]{}<>|\\/„“”‘’«»]|&[\w;]{1,40}+=""")
+_WORD_END = re.compile(rf"""[\s'"`,;:=()\[\]{{}}<>|\\/„“”‘’«»{UNSPACED}]|&[\w;]{{1,40}}+=""")
 _LONGEST = 40
 
 _LETTERS = r"[^\W\d_]"

@@ -22,14 +22,14 @@ class Near(Enum):
 
 def _any_word(pattern: str) -> re.Pattern[str]:
     """An icon's name says little: `mdi:lock` is on many things."""
-    return re.compile(rf"(?<![a-z])(?<!mdi:)(?:{pattern})(?![a-z])")
+    return re.compile(rf"(?<![a-zß-ž])(?<!mdi:)(?:{pattern})(?![a-zß-ž]|\?[a-z])")
 
 
 # What a code opens. Folded text has `?` for an accented letter, and an entity id the plain one.
 _OPENED = (
     r"(?:haus)?t(?:ü|\?|ue?)r|(?:t(?:ü|\?|ue?)r)?schloss|alarmanlage|zugangs?|toegangs?"
     r"|(?:voor)?deur|porte|portail|serrure|acc[eè?]s|alarm[ae]|puerta|cerradura|acceso"
-    r"|serratura|d[oö?]rr|larm|cancello|porta[o?]?|fechadura|poort|drzwi|bram[ay]|zam[eo]?k[au]?"
+    r"|serratura|d[oö?]rr|larm|cancello|porta|port[aã?]o|fechadura|poort|drzwi|bram[ay]|zam[eo]?k[au]?"
     r"|dve[r?]\w?|br[a?]n[ay]|ajt[o?]|kapu|ov(?:i|en)|portt?in|d[o?]r|vrata|vorota?|kap[i?]"
 )
 _LOCK = (
@@ -69,7 +69,7 @@ NUMBER = re.compile(
     (?:\d{3,7}+(?:\.0)?|(?=[\dAB]{4,5}\b)\d{0,3}[AB]\d{0,4})  # some keypads have letters
     (?![\w/%°]|[.:-]\d|\ ?[*/+]\ |\ (?:k?Wh?|lx|K|m?s|ppm|rpm|k?m|[kMG]?B|bytes|seconds|steps)\b)
     """,
-    re.VERBOSE,
+    re.VERBOSE | re.ASCII,
 )
 _WHOLE = re.compile(r"[*#]?(?:\d{4,9}(?:\.0)?|(?=\w{5,6}\Z)\d*+[AB]\d*+)[*#]?(?:[,;| ]+\d{4,9})*")
 _COMMON = frozenset(
@@ -113,6 +113,7 @@ _COUNTED_AFTER = re.compile(
     r" ?(?:[€$£]|(?:[mk]?[VAW]|Hz|hPa|[Ll]ux|mm|ml|kg|min|sec|kcal|EUR|USD)\b)"
     r"| (?!opens|works|expires|(?:un)?locks|(?:dis)?arms|thanks|this|does|plus)[a-z]{3,}s\b"
 )
+_PART_BEFORE = re.compile(r"(?:[\w\])]\[|\.get\()\Z")
 _EQUALS = re.compile(r"(?:[=!]=|[\w ]=) ?\Z")
 _WAY_IN = _any_word(f"{CODE}|access")
 _DIALLED = re.compile(r"ombina[^\n\d]{1,50}+(\d\d?(?:-\d\d?){2,3})(?![\w:-])")
@@ -228,8 +229,16 @@ def in_prose(text: str, folded: str) -> Iterator[Span]:
             around = folded[max(0, start - 300) : start].rpartition("\n")[2]
             key = before.rstrip("'\": =[").rpartition(" ")[2]
             around += folded[end : end + 300].partition("\n")[0]
-            if _SURELY_LOCK.search(around) and not is_quantity(key):
+            is_literal = _is_in_template(text, start) and not _FAULT.search(before)
+            if (is_literal or _SURELY_LOCK.search(around)) and not is_quantity(key):
                 yield start, end
+
+
+def _is_in_template(text: str, start: int) -> bool:
+    """Tell whether quoted digits are a template's own string, and not the name of a part."""
+    quote = start - 1 - text.endswith("''", 0, start)
+    is_named = _PART_BEFORE.search(text, max(0, quote - 6), quote) or _BUTTON.match(text, start)
+    return not is_named and is_in_expression(text, quote)
 
 
 _Says = Enum("_Says", "NOTHING WAY_IN CODE")

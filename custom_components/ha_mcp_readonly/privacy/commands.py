@@ -61,6 +61,7 @@ _EMAIL = re.compile(r"[\w.+-]+@[\w-]+\.[a-z.]{2,}(?<!\.local)(?<!\.lan)")
 _PASSWORD_OPTION = re.compile(
     r"-[pPk]|--?(?:[a-z]+-)?(?:pass\w*|pwd?|psk|key|secret|token|auth|pin|code|cred\w*)"
 )
+_USER = re.compile(r"[a-z]{2,}\.(?!local|lan|home|box)[a-z]{4,}|[a-z]*\d{5,}[a-z]*")
 _HOST = re.compile(r"[\d.]{7,15}|[\w-]+\.(?:local|lan|home|box)|\[ip")
 # These read a login from what is piped into them.
 _ASKS_LOGIN = re.compile(r"\| ?(?:telnet|su|chpasswd|cryptsetup|ssh|nc \S+ 23)\b")
@@ -130,7 +131,9 @@ def _is_placed(word: str, previous: str, earlier: str, asks_login: bool) -> bool
         return True
     if len(word) < 6 or "_" in word or _VERB.fullmatch(word):
         return False
-    follows_user = previous.isalnum() and _HOST.fullmatch(earlier)
+    follows_user = (previous.isalnum() and _HOST.fullmatch(earlier)) or (
+        earlier.endswith((".py", ".sh")) and _USER.fullmatch(previous)
+    )
     is_typed = asks_login and previous == "echo"
     return bool(
         follows_user

@@ -151,7 +151,7 @@ def _kind(line: Line, outer: _Block | None, aliases: set[str]) -> Kind:
         return keys.kind_of(line.key or "")
     if line.key is None:
         return Kind.PLAIN if outer.line.value else outer.kind
-    if line.key == "key" and outer.line.key == "encryption":
+    if keys.is_fixed_secret(outer.line.key, line.key):
         return Kind.SECRET
     if line.key == "default" and outer.kind in (Kind.CODE, Kind.PIN):
         return outer.kind

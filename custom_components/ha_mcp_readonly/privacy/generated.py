@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
-from . import keys
+from . import codes, keys
 from .chosen import is_public_link
 from .mask import Span
 from .randomness import (
@@ -41,6 +41,7 @@ _URL = re.compile(r"://((?:\{\{[^{}\n]{0,300}+\}\}|[^\s'\"<>`\\])++)")
 _SEGMENT = re.compile(r"\{\{[^{}\n]{0,300}+\}\}|([\w~%+=-]++(?:\.[a-z0-9_]++)?)", re.ASCII)
 _QUERY_VALUE = re.compile(r"=(?<=[\w\]]=)([^\s'\"&#<>`\\{}\[\]()]{6,}+)")
 _ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}")
+_NUMBERED = re.compile(r"(?i)(?:id|no|nr|num|number|tag|plz|from|to|start|end|date)s?\Z")
 _NAME_BEFORE = re.compile(r"(?:\S[?&]|&amp;)([\w.\[\]-]{1,60})\Z")
 _DATE_OR_VERSION = re.compile(r"v?\d+[-.:]\d+(?:[-.:+T]|%3A|%2B|\d|Z|b|rc)*+")
 _DUMPED = re.compile(r"""['"=]([^\s'"=,;&/()\[\]{}<>]{6,64}+)(?=['",;&)\s]|\Z)(?!['"]:)""")
@@ -176,5 +177,8 @@ def _in_queries(text: str, is_id: IsId) -> Iterator[Span]:
             or is_id(value)
         ):
             continue
-        if may_be_password(_ESCAPE.sub(" ", value)):
+        is_code = codes.may_be_code(value) and not (
+            codes.is_quantity(name[1]) or _NUMBERED.search(name[1])
+        )
+        if is_code or may_be_password(_ESCAPE.sub(" ", value)):
             yield match.start(1), match.start(1) + len(value)

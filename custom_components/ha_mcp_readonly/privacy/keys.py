@@ -91,9 +91,15 @@ _OWN_HEADER = re.compile(
     r"(?i)x-(?!forwarded|real-|request|frame|content|rate|powered|cache|xss|amz-(?:date|cf)|axis"
     r"|title|priority|tags|icon|click|actions|attach|markdown|target|plex-(?!token))[a-z]{2}"
 )
+_USUAL_HEADER = re.compile(
+    r"(?i)content|accept|user.agent|cache|host|origin|referer|conn|pragma|soap|date|server|vary|x-"
+    r"|sec-|access-control|transfer|expires|etag|last-|title|tags|prio|click|actions|attach|icon"
+    r"|markdown|upgrade|keep|strict|name|desc|selector|required|default|example"
+)
 _OPAQUE_WORDS = (
     words("token tokens secret auth sig signature session sessionid sid appid salt badge") | KEY
 )
+_OF_A_SERVICE = words("api wifi wlan")
 # A last word that makes the key say something about a credential, not hold it.
 _ABOUT = words(
     """type types format required mode method enabled disabled set length len count limit usage
@@ -148,9 +154,12 @@ _TELLING_ENDINGS = tuple(
 )
 # A text helper with one of these words in its name holds a way in, unless its last word says not.
 _OF_ACCESS = (
-    words("login admin secret auth pass pw pwd creds credentials passphrase geheim zugang") | KEY
+    words(
+        "login admin secret auth pass pw pwd creds credentials passphrase geheim zugang wifi wlan"
+    )
+    | KEY
 )
-_NO_ACCESS = _ABOUT | words("user username message text note url host email result")
+_NO_ACCESS = _ABOUT | words("user username message text note url host email result ip mac signal")
 _TYPED_IN = tuple(words("keypad entry entered input keys digits sequence value pressed buffer"))
 _HTTP_STATUSES = frozenset(str(status.value) for status in HTTPStatus if status >= 200)
 
@@ -215,6 +224,8 @@ def _credential_kind(parts: list[str]) -> Kind:
         return Kind.PLAIN
     if _SECRET_ANYWHERE.search(name) or _SECRET_ENDING.search(name):
         return Kind.SECRET
+    if not KEY.isdisjoint(parts) and (len(parts) == 1 or not _OF_A_SERVICE.isdisjoint(parts)):
+        return Kind.SECRET
     if last == "pass" and _NOT_A_PASS.isdisjoint(parts):
         return Kind.SECRET
     if name in ("code", "codes"):
@@ -238,7 +249,7 @@ def kind_of_entity(entity_id: str) -> Kind:
         is_code = kind in (Kind.SECRET, Kind.CODE, Kind.PIN) or codes.is_named_code(name)
         return Kind.HELD_CODE if is_code else Kind.PLAIN
     if f"{domain}." in TEXT_DOMAINS:
-        if kind in (Kind.SECRET, Kind.CODE, Kind.PIN) or name.endswith(("wifi", "wlan")):
+        if kind in (Kind.SECRET, Kind.CODE, Kind.PIN):
             return Kind.SECRET
         if kind in _OF_STATES:
             return kind
@@ -325,6 +336,13 @@ def hides(kind: Kind, value: str) -> bool:
 def is_setting(key: str) -> bool:
     """Tell whether a key says something about a field or a helper that is called `password`."""
     return key in FIELD_KEYS or key in _SETTINGS or key.rpartition("_")[2] in _ABOUT
+
+
+def is_fixed_secret(outer_key: str | None, key: str) -> bool:
+    """Tell a credential by the key above its own: ESPHome's, or a header that is no usual one."""
+    if outer_key == "headers":
+        return not _USUAL_HEADER.match(key)
+    return key == "key" and outer_key == "encryption"
 
 
 def kind_within(outer: Kind, key: str) -> Kind:

@@ -11,8 +11,11 @@ from .mask import fold
 
 _LATIN = """kennwort passwuert wachtwoord passord lösenord adgangskode kodeord salasana salasõna
 jelszó contraseña contrasenya contrasinal mot-de-passe motdepasse mdp palavra-passe senha hasło
-heslo geslo lozinka slaptažodis şifre parola pasahitza pasfhocal kata-sandi mật-khẩu"""
-_OTHER_SCRIPTS = "пароль парола лозинка κωδικός סיסמה كلمة-المرور 密码 密碼 パスワード 비밀번호"
+heslo geslo lozinka slaptažodis şifre parola pasahitza pasfhocal kata-sandi mật-khẩu
+clave hasłem heslem"""
+_OTHER_SCRIPTS = (
+    "пароль парола лозинка κωδικός סיסמה كلمة-المرور 密码 密碼 密钥 パスワード 비밀번호"
+)
 
 #: "Password" as it is spelled in an entity id or a key.
 PASSWORD_IN_NAMES = frozenset(map(slugify, f"{_LATIN} {_OTHER_SCRIPTS}".split()))
@@ -24,7 +27,7 @@ PASSWORD_IN_TEXT = frozenset(
 ) | {"palavra-passe"}
 #: The same in other scripts, with whatever ending.
 PASSWORD_IN_OTHER_SCRIPTS = re.compile(
-    r"(?i)(?:парол|лозинк|κωδικ|סיסמ)\w*+|كلمة المرور|密码|密碼|パスワード|비밀번호"
+    r"(?i)(?:парол|лозинк|κωδικ|סיסמ)\w*+|كلمة المرور|密码|密碼|密钥|パスワード|비밀번호"
 )
 
 #: Patterns for names and folded text, which has `?` for an accented letter.
@@ -34,6 +37,11 @@ FAULT = (
     r"|b[lł?]{1,2}[aeęą?]?du?|chyb\w*|hiba\w*|virhe\w*|oshibk\w*|hata\w*|pocztowy|postale?"
 )
 KEY = frozenset(
-    """cle clave chave chiave clau klic kluc klucz kliuch kljuc kulcs nogle nokkel nyckel sleutel
-    schlussel schluessel avain anahtar anahtari raktas cheie""".split()  # noqa: SIM905
+    """cle chave chiave clau klic kluc klucz kliuch kljuc kulcs nogle nokkel nyckel sleutel
+    schlussel schluessel avain anahtar anahtari raktas cheie
+    llave sekret secreto segredo segreto""".split()  # noqa: SIM905
 )
+#: Chinese, Japanese and Korean put no space before a number or a Latin word.
+UNSPACED = r"\u3000-\u9fff\uac00-\ud7af\uff00-\uffef"
+#: A character that joins its neighbours into one word.
+JOINING = rf"[^\W{UNSPACED}]"

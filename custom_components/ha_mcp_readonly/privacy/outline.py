@@ -9,7 +9,9 @@ from .codes import Near, Surroundings
 from .config_lines import Line
 
 _ROUTINE_KEYS = frozenset({"sequence", "actions", "triggers", "use_blueprint"})
-_REQUEST_KEYS = frozenset({"resource", "resource_template", "tap_action", "hold_action"})
+_REQUEST_KEYS = frozenset(
+    {"resource", "resource_template", "command_topic", "tap_action", "hold_action"}
+)
 
 
 def is_routine(keys: set[str]) -> bool:
@@ -18,7 +20,7 @@ def is_routine(keys: set[str]) -> bool:
 
 
 def is_request(keys: set[str]) -> bool:
-    """Tell by its keys what else sends data: a REST command or sensor, or a card's button."""
+    """Tell by its keys what else sends data: a REST or MQTT entity, a command or a card."""
     return (
         not _REQUEST_KEYS.isdisjoint(keys)
         or {"url", "method"} <= keys

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Mapping
 
+from .languages import JOINING
 from .mask import ANY_MASK
 
 # Not within a name, an entity id, a path or a longer number. `\n` and `%20` end a word, though.
-_JOINED_BEFORE = re.compile(r"(?:(?<!\\)(?<!%\d)\w|\w[./]|\d[:-])\Z")
-_JOINED_AFTER = re.compile(r"\w|\.(?!0\b)\w|/\w|[:-]\d")
+_JOINED_BEFORE = re.compile(rf"(?:(?<!\\)(?<!%\d){JOINING}|{JOINING}[./]|\d[:-])\Z")
+_JOINED_AFTER = re.compile(rf"(?:\.(?!0\b)|/)?{JOINING}|[:-]\d")
 _JOINED_AFTER_HOST = re.compile(r"\.?\w")
 
 

@@ -33,7 +33,7 @@ _STATED = re.compile(
     re.VERBOSE,
 )
 # With no grammar to go by: the word after a colon or a dash, or else the last of the clause.
-_WORD = r"""[^\s.,;:：!?'"`*()|]"""
+_WORD = r"""[^\s.,;:：，。!?'"`*()|]"""
 _SPACE = "[ \u00a0\u202f]"
 _AFTER_SIGN = re.compile(
     rf"""(?:(?:{_SPACE}|')?{_WORD}{{1,24}}+){{0,6}}?{_SPACE}?(?:[:：=]|{_SPACE}[-–—])
@@ -44,6 +44,12 @@ _ENDS_CLAUSE = re.compile(
     rf"""(?:\ {_WORD}{{1,24}}+){{0,6}}\ ({_WORD}{{6,60}}+)(?=[.,;!]?(?:['"\r\n]|\Z)|[.,;!]\s)""",
     re.VERBOSE,
 )
+_AFTER_VERB = re.compile(
+    rf"(?: {_WORD}{{1,24}}+){{0,6}}? (?:é|è|es|est|ist|is|to|jest|je|är|er|on|este)"
+    rf" ({_WORD}{{6,60}}+)"
+)
+# Amid another script, the Latin word is the password itself.
+_LATIN_WORD = re.compile(r"(?ai)[^\n!-~]{1,30}+(?!wi-?fi\b)([a-z0-9][\w!#$%&*+@-]{3,60}+)(?![:(])")
 _IN_A_NAME = re.compile(r"[\w&]")
 _GIVEN = re.compile(r"(?: to)? ([a-z][a-z-]{5,60}+)(?![\w.]\w)")
 _GIVING = ("with ", "using ", "set ", "changed ", "mit ")
@@ -61,7 +67,7 @@ _NAME = re.compile(r"[\w.+-]+@[\w-]+\.[\w.]+|[^!#$^*@]*[-_./][^!#$^*@]*")
 
 def find(text: str, folded: str, is_id: IsId) -> Iterator[Span]:
     """Yield the value in "using token x7Kq92Lm" and "the password for guests is Summer24"."""
-    for word in ANNOUNCERS:
+    for word in [word for word in ANNOUNCERS if word in folded]:
         start = folded.find(word)
         while start >= 0:
             end = start + len(word)
@@ -76,6 +82,8 @@ def find(text: str, folded: str, is_id: IsId) -> Iterator[Span]:
     if not text.isascii():
         for match in languages.PASSWORD_IN_OTHER_SCRIPTS.finditer(text):
             yield from _in_any_language(text, match.end())
+            if latin := _LATIN_WORD.match(text, match.end()):
+                yield latin.span(1)
 
 
 def possible_passwords(text: str, span: Span, is_id: IsId) -> Iterator[Span]:
@@ -118,7 +126,11 @@ def _stated(text: str, folded: str, start: int, end: int) -> Iterator[Span]:
 
 
 def _in_any_language(text: str, end: int) -> Iterator[Span]:
-    match = _AFTER_SIGN.match(text, end) or _ENDS_CLAUSE.match(text, end)
+    match = (
+        _AFTER_SIGN.match(text, end)
+        or _AFTER_VERB.match(text, end)
+        or _ENDS_CLAUSE.match(text, end)
+    )
     if (
         match
         and match[1][0].isalnum()

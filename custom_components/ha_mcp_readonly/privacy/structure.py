@@ -225,7 +225,7 @@ def _has_network(mapping: Mapping[Any, Any]) -> bool:
 def _kind_within(outer: Kind, key: str | None, name: str) -> Kind:
     if name == "default" and outer in (Kind.CODE, Kind.PIN):
         return outer
-    if name == "key" and key == "encryption":
+    if keys.is_fixed_secret(key, name):
         return Kind.SECRET
     if name in _ADDRESS_LINES and (outer in (Kind.ADDRESS, Kind.COORDINATE) or key == "site"):
         return Kind.STREET

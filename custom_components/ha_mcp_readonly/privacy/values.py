@@ -13,6 +13,7 @@ import sys
 from collections.abc import Callable, Iterator
 from urllib.parse import quote, quote_plus
 
+from .languages import JOINING
 from .mask import Span, mask_spans
 from .strength import Strength, looks_random, strength_of
 
@@ -22,8 +23,8 @@ _TOO_LONG_TO_GUESS = 32
 #: No known value is shorter.
 SHORTEST = 6
 _DIGITS = re.compile(r"[0-9][0-9]{5,}")
-_NAME_BEFORE = re.compile(r"(?<!\\)(?<!%\d)\w\.?\Z")  # but not the end of `\n` or `%2F`
-_NAME_AFTER = re.compile(r"\.?\w")
+_NAME_BEFORE = re.compile(rf"(?<!\\)(?<!%\d){JOINING}\.?\Z")  # but not `\n` or `%2F`
+_NAME_AFTER = re.compile(rf"\.?{JOINING}")
 
 
 class KnownValues:

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 import yaml
 
 from .. import keys
-from ..generated import may_be_password
 from ..keys import Kind
 
 _INCLUDE = re.compile(r"!include +['\"]?([^\s'\"#]+)")
@@ -45,11 +44,12 @@ def named_values(text: str) -> list[tuple[str, str]]:
         return list(_values_by_line(text))
     # An old value that was commented out is still in old logs.
     comments = "\n".join(line for line in text.splitlines() if line.lstrip().startswith("#"))
-    return parsed + [
-        (name, value)
-        for name, value in _values_by_line(comments)
-        if is_credential(name, value) or (name and " " not in value and may_be_password(value))
-    ]
+    return parsed + [pair for pair in _values_by_line(comments) if _was_secret(*pair)]
+
+
+def _was_secret(name: str, value: str) -> bool:
+    """Tell an entry that was commented out from a remark such as "Note: see below"."""
+    return is_credential(name, value) or (name.islower() and not re.search(r"\s|://", value))
 
 
 def _parsed_values(text: str) -> Iterator[tuple[str, str]]:
