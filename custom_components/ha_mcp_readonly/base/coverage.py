@@ -17,6 +17,8 @@ class Why(StrEnum):
     """Why something was not read."""
 
     PURGED = "purged"
+    NOT_KEPT = "not kept"
+    """The record begins later, and does not show why."""
     EXCLUDED = "excluded from the recorder"
     NEVER_RECORDED = "never recorded"
     TOO_LARGE = "too large for the recorder to store"
@@ -24,6 +26,7 @@ class Why(StrEnum):
     LOCKED = "not yet written, as the recorder is locked or behind"
     PAUSED = "not written, as the recorder is paused or has stopped"
     HIDDEN = "withheld, as it counts a hidden person"
+    WAS_PAUSED = "not written, as the recorder was paused"
     FAILED = "could not be read"
 
 

@@ -43,6 +43,11 @@ def log_file(hass: HomeAssistant) -> Path | None:
     return Path(path) if path else None
 
 
+def first_remembered(hass: HomeAssistant) -> float | None:
+    """Return the time of the earliest record that `system_log` holds."""
+    return min(map(_FIRST.of, list(_RECORDS.of(_HANDLER.of(hass)).values())), default=None)
+
+
 def remembered(hass: HomeAssistant) -> tuple[list[Remembered], bool]:
     """Return what `system_log` holds, oldest first, and whether it may have dropped any."""
     store = _RECORDS.of(_HANDLER.of(hass))

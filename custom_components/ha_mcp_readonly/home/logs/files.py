@@ -14,7 +14,7 @@ from ...base.errors import SourceError
 from ...base.runtime import Runtime
 from ...privacy.redactor import Redactor
 from .index import LEVELS, Band, LogFilter, LogIndex, Opened
-from .parse import MAX_RECORD_BYTES, Level, first_record, parse_records
+from .parse import KEPT_END_BYTES, MAX_RECORD_BYTES, Level, first_record, parse_records
 
 MAX_SCAN_BYTES = 256 * 1024 * 1024
 # A pattern holds the GIL for all the text that it is given, so it is given little at a time.
@@ -40,6 +40,7 @@ class LogFiles:
         """Read a file, and keep what was read still while it is searched."""
         log = Opened(f"file {path.name}")
         with self._lock, _open(path) as file:
+            log.begins = _time_at(file, 0) or inf
             # A new secret may stand in records that were kept before it was known.
             if redactor.revision != self._revision:
                 self._revision, self._tails = redactor.revision, {}
@@ -57,6 +58,12 @@ class LogFiles:
                 if tail.unread_until is not None:
                     log.unread_until[band] = tail.unread_until
             yield log
+
+
+def rotated_by_date(path: Path, since: float) -> list[Path]:
+    """Return the files of earlier days that were written to after a time, latest first."""
+    days = sorted(path.parent.glob(f"{path.name}.????-??-??"), reverse=True)
+    return [day for day in days if day.stat().st_mtime >= since]
 
 
 def first_time(path: Path) -> float:
@@ -133,7 +140,9 @@ class _Tail:
             if position > start:
                 # What stands before the first header belongs to a record of an earlier block.
                 cut, reached = first_record(block) or (len(block), reached)
-                headless, block = block[: min(cut, MAX_RECORD_BYTES)], block[cut:]
+                headless, block = block[:cut], block[cut:]
+                if cut > MAX_RECORD_BYTES + KEPT_END_BYTES:
+                    headless = headless[:MAX_RECORD_BYTES] + headless[-KEPT_END_BYTES:]
             if refused := self.index.add(reversed(parse_records(block, self._levels))):
                 return refused
         return None

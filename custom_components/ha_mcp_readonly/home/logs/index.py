@@ -113,6 +113,8 @@ class LogFilter:
 def redacted_entry(redactor: Redactor, record: RawRecord) -> Entry:
     """Redact a record, and split it into its message and its traceback."""
     redact = redactor.debug_record if record.level is Level.DEBUG else redactor.text
+    if record.logger.endswith("system_log.external"):  # An automation or a script wrote it.
+        redact = redactor.message
     text = redact(record.text).rstrip()
     at = marker.start() if (marker := _TRACEBACK.search(text)) else len(text)
     message, traceback = text[:at], text[at + 1 :]
@@ -226,6 +228,8 @@ class Opened:
     indexes: dict[Band, LogIndex] = field(default_factory=dict)
     unread_until: dict[Band, float] = field(default_factory=dict)
     """For each band that was read in part, the time of the newest record that may be missing."""
+    begins: float = 0.0
+    """The time of the log's first record, if the reading came upon it."""
     has_overflowed: bool = False
     """Whether an index was full before the last page."""
     has_failed: bool = False

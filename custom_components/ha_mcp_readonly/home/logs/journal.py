@@ -7,11 +7,8 @@ from contextlib import asynccontextmanager
 from math import inf
 from typing import NamedTuple
 
-from homeassistant.util import dt as dt_util
-
 from ...base.errors import NotFoundError, SourceError
 from ...base.runtime import Runtime
-from ...base.times import format_time
 from ...ha.supervisor import JournalError, JournalPage, async_journal, installed_apps
 from ...privacy.redactor import Redactor
 from ...privacy.view import Home
@@ -145,6 +142,7 @@ class _Reading:
     def take(self, page: JournalPage, *, is_small: bool) -> bool:
         """Take the page that ends at `before`, and tell whether another is needed. Blocking."""
         if not (found := self._parsed(page)):
+            self.log.begins = self.before or 0.0
             return False
         overlap = 1 if self._has_headers else OVERLAP_LINES
         cuts = (at for at, each in enumerate(found) if each.divides and each.line >= overlap)
@@ -159,9 +157,7 @@ class _Reading:
         if self._is_past_run or reached < since or reached <= self._known.time:
             return False
         if page.is_first:
-            if since and reached > since + 60 and not self.log.notes:
-                begins = format_time(dt_util.utc_from_timestamp(reached))
-                self.log.notes.append(f"The journal holds nothing before {begins}.")
+            self.log.begins = reached
             return False
         self.before = min(reached, (self._one_run or self._wanted.until) + _DELAY_SECONDS)
         if not cut:

@@ -7,7 +7,8 @@ from enum import IntEnum
 from typing import NamedTuple
 
 MAX_RECORD_BYTES = 64 * 1024
-CUT_SHORT = " [rest of an overlong record left out]"
+KEPT_END_BYTES = 4 * 1024
+CUT_SHORT = " [part of an overlong record left out]"
 CONTAINER = "container"
 """The logger of what the container around Home Assistant or the Supervisor writes."""
 
@@ -53,13 +54,21 @@ _JOURNAL_LINE = re.compile(rb"(%b) \S{1,255}+ ([^\s\[:]{1,255}+)(?:\[\d{1,10}+\]
 _CONTAINER_LINE = re.compile(rb"s6-[\w-]{1,30}+: |\[\d\d:\d\d:\d\d\] [A-Z]{4,8}+: |Fatal Python ")
 # 100 is how Home Assistant asks for a restart.
 _DIED = re.compile(rb"finish process (?:received signal|exit code (?!(?:0|100)\b))")
-_LEVEL_WORD = re.compile(rb"\b(?:debug|info|warn|warning|err|error|fatal|critical)\b")
 _LEVELS = {level.name.encode(): level for level in Level}
-_LEVEL_WORDS = {name.lower(): level for name, level in _LEVELS.items()} | {
-    b"warn": Level.WARNING,
-    b"err": Level.ERROR,
-    b"fatal": Level.CRITICAL,
+_LEVEL_WORD = re.compile(
+    rb"\b(?:(?P<DEBUG>debug|dbg)|(?P<INFO>info|inf|notice)|(?P<WARNING>warn|warning|wrn)"
+    rb"|(?P<ERROR>err|error)|(?P<CRITICAL>fatal|ftl|crit|critical|emerg|panic))\b",
+    re.IGNORECASE,
+)
+# How a record that names no level still shows one: a runtime's, ESPHome's or the kernel's way.
+_LEVEL_SIGNS = {
+    Level.ERROR: re.compile(
+        rb"^(?:Traceback \(|[\w.]{1,100}(?:Error|Exception)\b)|\[E\]|\b(?:segfault|Segmentation"
+        rb" fault|core dumped|[Oo]ut of memory|oom-kill|Failed (?:to start|with result))\b"
+    ),
+    Level.WARNING: re.compile(rb"\[W\]|\bUnder-?voltage\b|\b[Ff]ailed\b"),
 }
+_TRACEBACK, _FRAME = b"\nTraceback (most recent call last):", b'\n  File "'
 # The lines of one record reach the journal together, and soon after it was made.
 _TOGETHER_SECONDS = 2
 _SOON_SECONDS = 60
@@ -140,9 +149,19 @@ def _journal_record(received: float, process: str, body: list[bytes]) -> RawReco
         time = made if abs(made - received) < _SOON_SECONDS else received
         logger = _decode(header[3] or b"")
         return RawRecord(time, _LEVELS[header[2]], logger, _decode(text[header.end() :]))
-    word = _LEVEL_WORD.search(body[0][:80].lower())
-    level = Level.ERROR if _DIED.search(body[0]) else _LEVEL_WORDS[word[0]] if word else Level.INFO
-    return RawRecord(received, level, process, _decode(text))
+    return RawRecord(received, _guessed_level(body[0], text), process, _decode(text))
+
+
+def _guessed_level(first_line: bytes, text: bytes) -> Level:
+    if _DIED.search(first_line):
+        return Level.ERROR
+    word = _LEVEL_WORD.search(first_line, 0, 80)
+    named = Level[word.lastgroup] if word and word.lastgroup else None
+    # A crash's traceback follows whatever line was written last.
+    if _TRACEBACK in text:
+        return max(named or Level.ERROR, Level.ERROR)
+    signs = (level for level, sign in _LEVEL_SIGNS.items() if sign.search(first_line, 0, 200))
+    return named or next(signs, Level.INFO)
 
 
 def _timestamp(text: bytes) -> float | None:
@@ -157,5 +176,8 @@ def _decode(data: bytes) -> str:
     if len(data) >= MAX_RECORD_BYTES // 2:
         # The last word goes too: half a credential would not be recognised as one.
         words = data[: MAX_RECORD_BYTES // 2].rsplit(None, 1)
+        # What was raised stands last, after a frame that no credential can span.
+        _, frame, rest = data[-KEPT_END_BYTES:].rpartition(_FRAME)
         data = (words[0] if len(words) == 2 else b"") + CUT_SHORT.encode()
+        data += _TRACEBACK + frame + rest if frame else b""
     return data.decode(errors="replace").replace("\r\n", "\n").rstrip()

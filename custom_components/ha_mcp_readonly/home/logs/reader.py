@@ -14,10 +14,11 @@ from homeassistant.util import dt as dt_util
 from ...base.coverage import Coverage, Gap, Why
 from ...base.errors import NotFoundError, SourceError
 from ...base.pacing import paced
-from ...ha.system_log import log_file
+from ...base.times import format_time
+from ...ha.system_log import first_remembered, log_file
 from ...privacy.view import Home
 from ..installation import process_start
-from .files import LogFiles, first_time
+from .files import LogFiles, first_time, rotated_by_date
 from .index import BANDS, Band, Entry, LogFilter, Opened, Repeats, exception_of, group
 from .journal import RunJournal, app_unit, async_open_journal
 from .memory import async_remembered
@@ -26,6 +27,8 @@ from .parse import CUT_SHORT, Level
 CORE, PREVIOUS = "core", "previous"
 MAX_RECORDS = 20_000
 
+# A program writes its first record a little after it starts.
+_STARTING_SECONDS = 60
 _COUNTED_IN_MEMORY = "a count covers every message from one line of code since the start."
 
 type _Matches = list[tuple[Entry, array[float]]]
@@ -64,6 +67,8 @@ class Log:
     """How many records matched, repeats included."""
     coverage: Coverage
     """A stretch that was not read has its `Band` as its subject."""
+    begins: datetime | None
+    """Set if a time was asked for that is before this run, and before the log's first record."""
     notes: list[str]
     """Where the log begins, and what is uncertain."""
 
@@ -75,6 +80,7 @@ class _Found:
     records: int
     coverage: Coverage
     notes: list[str]
+    begins: float = 0.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,7 +115,8 @@ class _Search:
                     gaps.setdefault(band, Gap(Why.CAPPED, f"the ends of overlong {band}"))
         repeats = _grouped(matches) if self.newest is None else _singles(matches, self.newest)
         records = sum(len(times) for _, times in matches)
-        return _Found(log.origin, repeats, records, Coverage(tuple(gaps.values())), [*log.notes])
+        coverage = Coverage(tuple(gaps.values()))
+        return _Found(log.origin, repeats, records, coverage, [*log.notes], log.begins)
 
 
 def integration_loggers(domain: str, libraries: Iterable[str] = ()) -> tuple[str, ...]:
@@ -149,7 +156,7 @@ def _second_after(time: float) -> datetime | None:
 
 
 def _is_cut(entry: Entry) -> bool:
-    return (entry.traceback or entry.message).endswith(CUT_SHORT)
+    return CUT_SHORT in entry.message or CUT_SHORT in entry.traceback
 
 
 async def _async_log(home: Home, search: _Search) -> Log:
@@ -161,17 +168,38 @@ async def _async_log(home: Home, search: _Search) -> Log:
             raise
         found = await _async_from_memory(home, search.wanted, err)
     else:
+        if has_memory:
+            found.coverage |= _lost_of_this_run(home, search.wanted, found.begins)
         if has_memory and found.coverage.about(Band.ERRORS, Band.WARNINGS).gaps:
             await _async_add_memory(home, search, found)
     groups = [_log_group(each) async for each in paced(found.repeats) if _is_in_sight(home, each)]
+    if begins := _later_beginning(search, found.begins):
+        found.notes.append(f"The log holds nothing before {format_time(begins)}.")
     is_all = len(groups) == len(found.repeats)
     return Log(
         origin=found.origin,
         groups=groups,
         records=found.records if is_all else sum(each.count for each in groups),
         coverage=found.coverage,
+        begins=begins,
         notes=found.notes,
     )
+
+
+def _lost_of_this_run(home: Home, wanted: LogFilter, begins: float) -> Coverage:
+    """A log that was emptied or rotated away begins after records that memory still holds."""
+    first = first_remembered(home.hass)
+    if first is None or max(first + _STARTING_SECONDS, wanted.since) >= begins:
+        return Coverage()
+    return Coverage(tuple(Gap(Why.NOT_KEPT, b, end=_second_after(begins)) for b in wanted.bands))
+
+
+def _later_beginning(search: _Search, begins: float) -> datetime | None:
+    since, until = search.wanted.since, search.wanted.until
+    if search.source in (CORE, PREVIOUS):
+        begins = min(begins, process_start())
+    is_later = 0 < since < begins - _STARTING_SECONDS or until <= begins
+    return dt_util.utc_from_timestamp(begins) if is_later else None
 
 
 async def _async_written(home: Home, search: _Search) -> _Found:
@@ -188,9 +216,11 @@ async def _async_written(home: Home, search: _Search) -> _Found:
 
 def _from_file(files: LogFiles, home: Home, path: Path, search: _Search) -> _Found:
     started, is_current = process_start(), search.source == CORE
-    reaches_back = not is_current or 0 < search.wanted.since < started - 1
+    since, until = search.wanted.since, search.wanted.until
+    reaches_back = not is_current or 0 < since < started - 1 or until <= started
     # A log that is rotated by date, and not at each start, holds earlier runs too.
-    has_one_run = reaches_back and first_time(path) >= started
+    days = rotated_by_date(path, since if since or reaches_back else started)
+    has_one_run = reaches_back and not days and first_time(path) >= started
     if not is_current and has_one_run:
         path = path.with_name(f"{path.name}.1")
     elif not is_current:
@@ -200,7 +230,22 @@ def _from_file(files: LogFiles, home: Home, path: Path, search: _Search) -> _Fou
     ) as log:
         if is_current and has_one_run:
             log.notes.append("The file begins at this start; source=previous has the run before.")
-        return search.of(log)
+        found = search.of(log)
+    for day in days if is_current else days[:1]:
+        if not found.coverage.is_whole:
+            break
+        with files.opened(
+            day, home.redact, search.wanted, exact=search.is_exact, follow=False
+        ) as log:
+            earlier = search.of(log)
+        repeats = found.repeats + earlier.repeats
+        found = replace(
+            earlier,
+            origin=f"file {path.name} and those of earlier days",
+            repeats=group(repeats) if search.newest is None else repeats[: search.newest],
+            records=found.records + earlier.records,
+        )
+    return found
 
 
 async def _async_from_journal(home: Home, search: _Search) -> _Found:

@@ -1,5 +1,6 @@
 """get_logs: the log, grouped or record by record."""
 
+import logging
 from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
@@ -8,7 +9,7 @@ from typing import Any
 import voluptuous as vol
 
 from ...base.answers.records import Bare, JsonOnly, Page
-from ...base.coverage import Verdict, Why
+from ...base.coverage import Coverage, Gap, Verdict, Why
 from ...base.errors import BadArgumentError
 from ...base.pacing import paced
 from ...base.times import format_time
@@ -111,8 +112,12 @@ async def get_logs(
     )
     log, entries = await _async_entries(home, wanted, source, raw, limit, offset)
     loggers = _counts(log, "logger") if not raw and len(log.groups) > limit else None
+    gaps = [Gap(Why.NOT_KEPT, "the log", end=log.begins)] if log.begins else []
+    if level and source == CORE and _is_switched_off(wanted, log):
+        gaps.append(Gap(Why.NEVER_RECORDED, f"{_NOUNS[wanted.level]}s"))
+        notes.append("That level is off: the owner turns it on with logger.set_level.")
     return Logs(
-        verdict=_verdict(log, raw=raw),
+        verdict=_verdict(log, log.coverage | Coverage(tuple(gaps)), raw=raw),
         source=log.origin,
         level=f"{wanted.level.name.lower()} and up",
         since=first,
@@ -122,6 +127,14 @@ async def get_logs(
         entries=entries,
         notes=[*notes, *log.notes],
     )
+
+
+def _is_switched_off(wanted: LogFilter, log: Log) -> bool:
+    """Whether the lowest level that is asked for is not written now, and was not found either."""
+    if wanted.level >= Level.WARNING or any(each.level <= wanted.level for each in log.groups):
+        return False
+    names = filter(wanted.admits_logger, list(logging.root.manager.loggerDict))
+    return not any(logging.getLogger(name).isEnabledFor(wanted.level) for name in names)
 
 
 def _searchable(home: Home, query: str) -> tuple[tuple[str, ...], list[str]]:
@@ -155,14 +168,14 @@ async def _async_entries(
     return log, Page(lines, log.records - unlisted if raw else len(log.groups), offset)
 
 
-def _verdict(log: Log, *, raw: bool) -> Verdict:
+def _verdict(log: Log, coverage: Coverage, *, raw: bool) -> Verdict:
     counts = [counted(n, _NOUNS[level]) for level, n in _counts(log, "level").items()]
     found = counted(log.records, "record") if raw else ", ".join(counts)
-    ends = [gap.end for gap in log.coverage.gaps if gap.end and gap.why is Why.CAPPED]
+    ends = [gap.end for gap in coverage.gaps if gap.end and gap.why is Why.CAPPED]
     rest = f" Send until={format_time(max(ends))} for earlier ones." if ends else ""
     if not log.groups:
-        return log.coverage.verdict("No record matches.", f"None matches in what was read.{rest}")
-    return log.coverage.verdict(f"{found}.", f"Found {found}.{rest}")
+        return coverage.verdict("No record matches.", f"None matches in what was read.{rest}")
+    return coverage.verdict(f"{found}.", f"Found {found}.{rest}")
 
 
 def _counts(log: Log, field: str) -> Counter[Any]:
