@@ -66,7 +66,9 @@ async def test_variables_and_templated_periods_are_rendered(evening_of_motion):
             "supported_features of sensor.temp: never rec",
         ),
         ({"trigger": "time_pattern", "seconds": "*"}, None),
-        (porch(when=["{{ states.light | count > 0 }}"]), "goes through a whole domain"),
+        (porch(when=["{{ states | count > 0 }}"]), "more entities than can be read"),
+        (porch(when=["{{ [true, false] | random }}"]), "at random"),
+        ({"trigger": "event", "event_type": "*"}, "all events"),
         (porch(when=["{{ this.attributes.current }}"]), "`this`: never recorded"),
     ],
 )

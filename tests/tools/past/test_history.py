@@ -86,7 +86,7 @@ async def test_quiet_unrecorded_and_missing_are_three_answers(recorder_mock, has
     for entity_id in ("light.quiet", "light.private"):
         await record(hass, entity_id, [(ago(days=3), "off")])
 
-    assert "No change in this window: it was off." in await ask(
+    assert "No change of state in this window: it was off." in await ask(
         "get_history", entity_id="light.quiet"
     )
     unrecorded = await ask("get_history", entity_id="light.private")

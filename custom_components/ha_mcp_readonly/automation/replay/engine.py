@@ -4,7 +4,7 @@ from array import array
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import islice, pairwise, product
 from time import monotonic
@@ -145,4 +145,4 @@ def _run_of(past: Past, logic: Logic, firing: Firing) -> RunMoment:
         .declaring(step.options.get("variables"))
         .declaring(logic.config.get("variables"))
     )
-    return RunMoment(past, firing.at, variables)
+    return RunMoment(past, firing.at, replace(variables, in_run=True, this=logic.entity_id))

@@ -83,6 +83,8 @@ class Logic:
     triggers: tuple[BoundStep, ...]
     conditions: tuple[BoundStep, ...]
     config: Mapping[str, Any]
+    entity_id: str | None = None
+    """None for a draft, which has no real runs."""
 
     @property
     def steps(self) -> list[BoundStep]:

@@ -1,9 +1,10 @@
 """What the replay knows of the past, and what it has found that it still needs."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from astral import Observer  # type: ignore[import-untyped]
@@ -18,6 +19,7 @@ from ...privacy.mask import has_mask
 from ...privacy.scope import HIDDEN
 from ..jinja import facts_of
 
+_EVER = datetime.min.replace(tzinfo=UTC)
 _WRITTEN_TIME = re.compile(r"\d{4}-\d\d-\d\dT\d\d:")
 
 
@@ -94,6 +96,23 @@ class CalendarQuery:
 
 
 @dataclass(frozen=True, slots=True)
+class StartsQuery:
+    """The real starts of an automation or script, from the last one before the window."""
+
+    entity_id: str
+
+
+@dataclass(frozen=True, slots=True)
+class SlipQuery:
+    """The events whose type was probably meant by one never recorded. Their data is that type."""
+
+    event_type: str
+
+
+type Query = EventQuery | CalendarQuery | StartsQuery | SlipQuery
+
+
+@dataclass(frozen=True, slots=True)
 class PastEvent:
     """An event on the bus or in a calendar."""
 
@@ -117,12 +136,10 @@ class Past:
     has_exact_positions: bool
     histories: dict[str, History] = field(default_factory=dict)
     renderings: dict[Question, Rendering] = field(default_factory=dict)
-    event_lists: dict[EventQuery | CalendarQuery, Read[Sequence[PastEvent]]] = field(
-        default_factory=dict
-    )
+    event_lists: dict[Query, Read[Sequence[PastEvent]]] = field(default_factory=dict)
     wanted_histories: set[str] = field(default_factory=set)
     wanted_renderings: set[Question] = field(default_factory=set)
-    wanted_events: set[EventQuery | CalendarQuery] = field(default_factory=set)
+    wanted_events: set[Query] = field(default_factory=set)
 
     def want(self, entity_ids: Iterable[str]) -> None:
         """Ask for several histories at once, which saves passes."""
@@ -135,12 +152,21 @@ class Past:
             raise UndecidedError(f"the history of {entity_id} was not read")
         return self.histories[entity_id]
 
-    def events(self, query: EventQuery | CalendarQuery) -> Read[Sequence[PastEvent]]:
+    def events(self, query: Query) -> Read[Sequence[PastEvent]]:
         """Return events, oldest first."""
         if query not in self.event_lists:
             self.wanted_events.add(query)
             raise UndecidedError("its events were not read")
         return self.event_lists[query]
+
+    def last_triggered(self, entity_id: str, at: datetime) -> datetime | None:
+        """Return when an automation or script had really last started. No state records that."""
+        read = self.events(StartsQuery(entity_id))
+        before = bisect_left(read.found, at, key=lambda each: each.at)
+        last = read.found[before - 1].at if before else None
+        if gaps := gaps_between(read.coverage, last or _EVER, at).gaps:
+            raise UndecidedError(gaps[0])
+        return last
 
     def index(self, entity_id: str, at: datetime, attribute: str | None = None) -> int:
         """Return the update in force at a moment, provided that it and `attribute` are known."""

@@ -1,5 +1,6 @@
 """The variables that an automation's templates see, and values that may be templates."""
 
+import re
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
@@ -15,6 +16,14 @@ from ..ids import is_template
 from ..jinja import facts_of
 from .past import Past, Question, UndecidedError, is_masked
 
+_RUNNABLE = r"(?:automation|script)\.\w+"
+_LAST_TRIGGERED = re.compile(
+    rf"""\bstate_attr\(\s*(?:this\.entity_id|['"]({_RUNNABLE})['"])"""
+    r"""\s*,\s*['"]last_triggered['"]\s*\)"""
+    rf"|\b(?:this|states\.({_RUNNABLE}))\.attributes"
+    r"""(?:\.last_triggered\b|\[['"]last_triggered['"]\])"""
+)
+
 
 @dataclass(frozen=True, slots=True)
 class Variables:
@@ -23,6 +32,9 @@ class Variables:
     key: Hashable = None
     known: Mapping[str, Any] = field(default_factory=dict)
     declared: tuple[tuple[str, Any], ...] = ()
+    in_run: bool = False
+    """False for a trigger, which asks the same question at many moments."""
+    this: str | None = None
 
     def given(self, key: Hashable, **known: Any) -> Variables:
         """Return these with more known values, which `key` must identify."""
@@ -36,16 +48,22 @@ class Variables:
 
     def question(self, past: Past, source: str, at: datetime) -> Question:
         """Return a template with the variables that it names."""
+        last_runs: dict[str, datetime | None] = {}
+        # No state records `last_triggered`, but the starts of runs are recorded.
+        for found in _LAST_TRIGGERED.finditer(source) if self.in_run else ():
+            if entity_id := found[1] or found[2] or self.this:
+                last_runs[name := f"last_run_{len(last_runs)}"] = past.last_triggered(entity_id, at)
+                source = source.replace(found[0], name)
         names = facts_of(source).names
         if "this" in names:
             raise UndecidedError(Gap(Why.NEVER_RECORDED, "the attributes of `this`"))
         variables = {name: value for name, value in self.known.items() if name in names}
         for index, (name, value) in enumerate(self.declared):
             if name in names:
-                earlier = Variables((self.key, index), self.known, self.declared[:index])
+                earlier = replace(self, key=(self.key, index), declared=self.declared[:index])
                 variables[name] = earlier.value(past, value, at)
         _require_readable(past, source, variables)
-        return Question(source, at, self.key if variables else None, variables)
+        return Question(source, at, self.key if variables else None, variables | last_runs)
 
     def value(self, past: Past, config: Any, at: datetime) -> Any:
         """Return a configured value with every template in it rendered."""

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
+from homeassistant.const import ATTR_ENTITY_ID
 from homeassistant.core import Context, State
 
 from ...base.answers.records import Bare, JsonOnly
@@ -63,6 +64,8 @@ class Chain:
 _JOINTS = {
     "script": "called ",
     "automation": "triggered ",
+    "scene": "activated ",
+    "group": "switched ",
     "state": "caused ",
     "event": "fired ",
     "entity": "prompted ",
@@ -97,6 +100,8 @@ async def _async_follow(home: Home, entity_id: str, at: datetime, context: Conte
             chain.links.append(Link(None, "trigger", trigger))
         inputs = await _async_inputs(home, entity_id, rows)
         links = [_link(each, context_id) for each in _causes(rows, entity_id, inputs)]
+        if relay := _relay(home, rows, entity_id):
+            links.insert(1, Link(relay[0].at, *relay[1:], context_id=context_id))
         chain.links += links
         parent_id = next((each.parent_id for each in rows if each.parent_id), parent_id)
         user_id = next((each.user_id for each in rows if each.user_id), user_id)
@@ -186,14 +191,15 @@ def _causes(
     actions = [each for each in rows if each.kind is RowKind.ACTION]
     aimed = [each for each in actions if entity_id in each.detail.split(", ")]
     action = (aimed or actions)[-1] if actions else None
+    changed = [each for each in rows if each.kind is RowKind.STATE and each.name in (inputs or ())]
     if not aimed and inputs is None and (source := _followed(rows, entity_id, action)):
         yield source
-    elif not aimed and inputs:
-        changed = [each for each in rows if each.kind is RowKind.STATE and each.name in inputs]
-        if changed:
-            yield changed[-1]
-            action = next((each for each in reversed(actions) if each.at <= changed[-1].at), None)
-    if action:
+    elif not aimed and changed:
+        yield changed[-1]
+        action = next((each for each in reversed(actions) if each.at <= changed[-1].at), None)
+    # A script ends, and a template follows, after whatever action came last.
+    is_bystander = inputs is not None and not changed
+    if action and (aimed or not is_bystander or _may_reach(action, entity_id)):
         yield action
     earlier = rows[: rows.index(action)] if action else rows
     # Scripts share their caller's context, so one that had already ended is no cause.
@@ -208,6 +214,33 @@ def _causes(
             yield each
         elif each.kind is RowKind.AUTOMATION:
             yield each
+
+
+def _may_reach(action: ContextRow, entity_id: str) -> bool:
+    """Whether an action that does not name an entity can still be aimed at it, as by its area."""
+    if entity_id.startswith(_RUNNABLES):
+        return action.name == entity_id
+    return action.name.partition(".")[0] in (entity_id.partition(".")[0], "homeassistant", "scene")
+
+
+def _relay(
+    home: Home, rows: Sequence[ContextRow], entity_id: str
+) -> tuple[ContextRow, str, str] | None:
+    """Return the call, the kind and the id of a scene or group that passed an action on."""
+    actions = [each for each in rows if each.kind is RowKind.ACTION]
+    aimed = [at for at, each in enumerate(actions) if entity_id in each.detail.split(", ")]
+    if not aimed:
+        return None
+    # Only the first action on a member after the call is the relayed one.
+    for call in reversed(actions[aimed[-2] + 1 if aimed[1:] else 0 : aimed[-1]]):
+        if actions[aimed[-1]].at - call.at > _SOON_AFTER:
+            break
+        for name in filter(home.can_see, call.detail.split(", ")):
+            state = home.hass.states.get(name)
+            members = state.attributes.get(ATTR_ENTITY_ID) if state else None
+            if state and isinstance(members, list | tuple | set) and entity_id in members:
+                return call, "scene" if state.domain == "scene" else "group", name
+    return None
 
 
 def _followed(

@@ -65,7 +65,7 @@ _BY_SHORTFALL = {
     ),
     Shortfall.MISSPELT_EVENT: (
         Cause.NEAR_MISS,
-        "Write the trigger's event_data as the event has it.",
+        "Write the trigger's event_type and event_data as the event has it.",
     ),
     Shortfall.OTHER_EVENT: (Cause.NEAR_MISS, "Change event_data, if that event should count."),
     Shortfall.WRONG_DAY: (Cause.NEAR_MISS, "Add that day to `weekday`, if it should count."),

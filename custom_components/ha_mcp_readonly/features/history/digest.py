@@ -17,7 +17,7 @@ from ...base.wording import counted, some
 from ...ha.recorder import logbook as stored
 from ...ha.recorder.database import async_query, is_recorded
 from ...home.entities import async_visible_entities
-from ...home.history.logbook import LogbookEntry, async_logbook, async_other_entries
+from ...home.history.logbook import RELOAD, LogbookEntry, async_logbook, async_other_entries
 from ...home.history.logbook_selection import Selection, Sources, async_sources
 from ...home.history.reloads import SETTLING_SECONDS
 from ...privacy.view import Home
@@ -92,6 +92,9 @@ async def async_digest(
         said = f"Unusual for the hour, going by the {days} before: {some(order, 3) or 'nothing'}."
     total = guarding.entries.total if guarding else 0
     said += f" Locks, doors, windows and alarms: {counted(total, 'entry', 'entries')}"
+    if again := sum(each.cause == RELOAD for each in (guarding.entries.items if guarding else ())):
+        bound = "at least " if offset or total > limit else ""
+        said += f", {bound}{again} only from {RELOAD}"
     if unrecorded := sorted(name for name in guards if not is_recorded(home.hass, name)):
         said += f" (not recorded: {some(unrecorded, 3)})"
     said += f". Routine: {counted(rest.total(), 'entry', 'entries')}."

@@ -129,7 +129,7 @@ def describe(
     figures = _figures(numbers, track) if numbers else None
     if len(course.states) == 1:
         state = f"{shown_state(course.states[0])} {(numbers and track.unit) or ''}".rstrip()
-        what = "No change of state" if history.attributes else "No change"
+        what = "No change" if numbers or track.attribute else "No change of state"
         is_whole = track.changes.known_from is None and track.coverage.is_whole
         when = "in this window" if is_whole else "in what is recorded"
         shares = _shares(course, known) if len(known.states) > 1 and not numbers else None

@@ -5,10 +5,10 @@ from dataclasses import replace
 from functools import cache
 
 from homeassistant.const import ATTR_UNIT_OF_MEASUREMENT, STATE_UNKNOWN
-from homeassistant.util.unit_conversion import BaseUnitConverter
 
 from ...base.numbers import finite_number
 from ...base.times import format_time
+from ...base.units import converter_for
 from ...home.history.history import History
 
 
@@ -25,7 +25,7 @@ def in_one_unit(updates: History) -> tuple[History, str | None, list[str]]:
     def converted(code: int, old: str) -> int:
         if (number := finite_number(values[code])) is None:
             return code
-        converter = _converter(old, unit)
+        converter = converter_for(old, unit)
         values.append(f"{converter.convert(number, old, unit):.8g}" if converter else STATE_UNKNOWN)
         return len(values) - 1
 
@@ -35,12 +35,7 @@ def in_one_unit(updates: History) -> tuple[History, str | None, list[str]]:
             codes[row], last_rows[old] = converted(codes[row], old), row
     notes = [
         f"Until {format_time(updates.time(row + 1))} its unit was {old}: those readings are "
-        + (f"converted to {unit}." if _converter(old, unit) else "left out.")
+        + (f"converted to {unit}." if converter_for(old, unit) else "left out.")
         for old, row in last_rows.items()
     ]
     return replace(updates, codes=codes, values=values), unit, notes
-
-
-def _converter(*units: str | None) -> type[BaseUnitConverter] | None:
-    converters = BaseUnitConverter.__subclasses__()
-    return next((each for each in converters if each.VALID_UNITS.issuperset(units)), None)

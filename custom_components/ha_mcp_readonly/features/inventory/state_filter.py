@@ -6,13 +6,14 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
-from homeassistant.const import Platform
+from homeassistant.const import ATTR_UNIT_OF_MEASUREMENT, Platform
 from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers import translation
 
 from ...base.answers.fit import clip
 from ...base.errors import BadArgumentError
 from ...base.pacing import paced
+from ...base.units import converter_for, unit_called
 from ...base.wording import some
 from ...home.entities import DISABLED, NOT_LOADED, entity_info, state_text
 from ...home.entity_index import EntityInfo
@@ -22,7 +23,7 @@ from ...home.spelling import squash, suggest
 from ...privacy.view import Home
 
 _NUMBER = r"-?\d+(?:\.\d+)?"
-_BOUND = re.compile(rf"([<>]=?|=?)\s*({_NUMBER})(?:\s*[^\d\s,.:<>-][^\s<>]*)?")
+_BOUND = re.compile(rf"([<>]=?|=?)\s*({_NUMBER})(?:\s*([^\d\s,.:<>-][^\s<>]*))?")
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _LOCATED = ("device_tracker", "person")
 # States of these can be written from outside, while their integration is not set up.
@@ -32,6 +33,7 @@ _WITHHELD = "withheld, and so not compared"
 _SHORTEST_BEGINNING = 4
 _STATES_NAMED = 12
 _LONGEST_STATE = 40
+_DIGITS_CONVERTED = 9
 
 
 class StateFilter:
@@ -43,6 +45,7 @@ class StateFilter:
         self._bound = _BOUND.fullmatch(wanted)
         if wanted.startswith(("<", ">")) and not self._bound:
             raise BadArgumentError("state: send one bound, such as <20 or >=21.5.")
+        self._unit = unit_called(self._bound[3]) if self._bound and self._bound[3] else None
         self._word = _spelt(wanted)
         self._also: set[str] = set()
         """The states that the word is the beginning of, if it is no state itself."""
@@ -96,6 +99,11 @@ class StateFilter:
             return False
         if view.number is None:
             return view.unmasked.state.casefold() == self._wanted.casefold() and not view.is_masked
+        own = view.unmasked.attributes.get(ATTR_UNIT_OF_MEASUREMENT)
+        if self._unit and isinstance(own, str) and own != self._unit:
+            if (converter := converter_for(self._unit, own)) is None:
+                return False
+            bound = round(converter.convert(bound, self._unit, own), _DIGITS_CONVERTED)
         if compare := _COMPARISONS.get(sign):
             return bool(compare(float(view.text), bound))
         return bound in (view.number, float(view.text))

@@ -14,7 +14,7 @@ from ...base.pacing import paced
 from ...base.times import Window
 from ...base.wording import counted
 from ...ha.recorder import survey
-from ...ha.recorder.database import async_query
+from ...ha.recorder.database import async_query, is_recorded
 from ...ha.recorder.events import type_keys
 from ...ha.recorder.states import keys_of
 from ...ha.recorder.statistics import Sample, Statistic
@@ -133,6 +133,9 @@ async def async_read_home(
         return len(keys), {name: rows[key] for name, key in keys.items() if key in rows}
 
     recorded, rows = await async_query(home.runtime, count)
+    asked = [name async for name in paced(is_numeric) if among or needs_contexts(name)]
+    left_out = [name async for name in paced(asked) if not is_recorded(home.hass, name)]
+    past.coverage |= Coverage(tuple(Gap(Why.EXCLUDED, name) for name in left_out))
     of_states, of_numbers = (
         {
             name: n

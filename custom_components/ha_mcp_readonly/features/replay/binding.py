@@ -1,8 +1,10 @@
 """Tie a definition to this home: registry ids, device shorthands, events, and HA's own rules."""
 
 import asyncio
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
+from datetime import timedelta
 from itertools import product
 from typing import Any
 
@@ -35,6 +37,7 @@ _MASKED = "part of it is a secret or is hidden"
 _UNREAD = (*PROSE_KEYS, "variables", "device_id", "webhook_id", "payload", "topic", "command")
 _CALENDAR_EDGES = {"calendar.event_started": "start", "calendar.event_ended": "end"}
 _MOST_TAGS = 1_000
+_LONGEST_PERIOD = timedelta(days=36_525)
 
 
 async def async_bind(home: Home, config: Mapping[str, Any], unmasked: Any = None) -> Logic:
@@ -51,14 +54,25 @@ async def async_bind(home: Home, config: Mapping[str, Any], unmasked: Any = None
     )
     steps = sum(1 for top in (*triggers, *conditions) for _ in top.walk())
     _require_within(steps, MOST_STEPS, "triggers and conditions")
+    own_id = as_mapping(unmasked).get("id")
     twins = {each.trace_path: each for each in own}
     logic = Logic(
         tuple([await async_bind_step(home, each, twins.get(each.trace_path)) for each in triggers]),
         tuple([await async_bind_step(home, each) for each in conditions]),
         config,
+        er.async_get(home.hass).async_get_entity_id("automation", "automation", str(own_id)),
     )
+    if any(abs(each) > _LONGEST_PERIOD for step in logic.steps for each in _periods(step)):
+        raise BadArgumentError("A replay takes a `for` or an `offset` of at most 100 years.")
     _require_within(sum(len(step.entity_ids) for step in logic.steps), MOST_ENTITIES, "entities")
     return logic
+
+
+def _periods(step: BoundStep) -> Iterator[timedelta]:
+    for options in (step.options, as_mapping(step.options.get("options"))):
+        for key in options.keys() & {"for", "offset", "before_offset", "after_offset"}:
+            with suppress(vol.Invalid):
+                yield cv.time_period(options[key])
 
 
 def _require_within(count: int, limit: int, what: str) -> None:

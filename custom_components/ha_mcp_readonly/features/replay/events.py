@@ -7,18 +7,31 @@ from datetime import timedelta
 from functools import cache, partial
 from typing import Any
 
+from homeassistant.const import MATCH_ALL
+from homeassistant.helpers import entity_registry as er
 from homeassistant.util import dt as dt_util
 
-from ...automation.replay.past import CalendarQuery, EventQuery, PastEvent
+from ...automation.replay.past import (
+    CalendarQuery,
+    EventQuery,
+    PastEvent,
+    Query,
+    SlipQuery,
+    StartsQuery,
+)
 from ...base.coverage import WHOLE, Coverage, Gap, Read, Why
 from ...base.errors import SourceError
 from ...base.pacing import Deferred, paced
 from ...base.times import Window
 from ...base.tree import as_mapping
-from ...ha.recorder.database import records_events
+from ...ha.recorder.database import async_query, records_events
+from ...ha.recorder.events import recorded_types
 from ...home.entities import visible_entity_ids
 from ...home.history.events import RecordedEvent, async_events, holding, subject_of
-from ...home.history.runs import START_EVENTS
+from ...home.history.reach import async_reach
+from ...home.history.runs import START_EVENTS, async_starts
+from ...home.history.states import is_readable
+from ...home.spelling import slips_of
 from ...privacy.view import Home
 from ..inventory.upcoming import async_ask, live_entity
 
@@ -27,13 +40,16 @@ _PLENTIFUL = ("call_service", *START_EVENTS.values())
 _A_SECOND = timedelta(seconds=1)
 
 
-async def async_past_events(
-    home: Home, query: EventQuery | CalendarQuery, window: Window
-) -> Read[Sequence[PastEvent]]:
+async def async_past_events(home: Home, query: Query, window: Window) -> Read[Sequence[PastEvent]]:
     """Return the events of a window, oldest first."""
     if isinstance(query, CalendarQuery):
         return await _async_in_calendar(home, query, window)
-    event_type = query.event_type
+    if isinstance(query, StartsQuery):
+        return await _async_real_starts(home, query.entity_id, window)
+    if isinstance(query, SlipQuery):
+        return Read(await _async_meant(home, query.event_type, window), WHOLE)
+    if (event_type := query.event_type) == MATCH_ALL:
+        return Read([], Coverage((Gap(Why.CAPPED, "all events"),)))
     if not home.scope.is_everything:
         # An event names a device or a phone in its own way, so what is hidden cannot be found.
         return Read([], Coverage((Gap(Why.FAILED, "events, as some things are hidden from you"),)))
@@ -50,6 +66,36 @@ async def async_past_events(
         for gap in read.coverage.gaps
     )
     return Read(_made_on_demand(home, read.found), Coverage(tuple(gaps)))
+
+
+async def _async_meant(home: Home, event_type: str, window: Window) -> Sequence[PastEvent]:
+    if not (home.scope.is_everything and home.has("recorder")):
+        return []
+    recorded = await async_query(home.runtime, recorded_types)
+    # A type that is masked must not answer a guess.
+    meant = [each for each in slips_of(event_type, recorded) if home.safe_text(each) == each]
+    if event_type in recorded or not meant:
+        return []
+    data, read = {"event_type": meant[0]}, await async_events(home, meant[0], window)
+    return Deferred(lambda each: PastEvent(each.at, data, data.copy), read.found)
+
+
+async def _async_real_starts(
+    home: Home, entity_id: str, window: Window
+) -> Read[Sequence[PastEvent]]:
+    subject = f"the runs of {entity_id}"
+    if not is_readable(home, entity_id) or (state := home.hass.states.get(entity_id)) is None:
+        return Read([], Coverage((Gap(Why.FAILED, "an entity that is missing or out of sight"),)))
+    if (last := state.attributes.get("last_triggered")) is None or last <= window.start:
+        return Read([PastEvent(last, {}, dict)] if last else [], WHOLE)
+    entry = er.async_get(home.hass).async_get(entity_id)
+    life = Window(entry.created_at if entry else dt_util.utc_from_timestamp(0), window.end)
+    read = await async_starts(home, life, entity_id)
+    gaps = [replace(gap, subject=subject) for gap in read.coverage.gaps]
+    if home.has("recorder") and (kept := (await async_reach(home, life)).found.start) > life.start:
+        gaps.append(Gap(Why.NOT_KEPT, subject, end=kept))
+    starts = Deferred(lambda each: PastEvent(each.at, {}, dict), read.starts)
+    return Read(starts, Coverage(tuple(gaps)))
 
 
 async def _async_is_left_out(home: Home, query: EventQuery) -> bool:

@@ -24,6 +24,7 @@ from ...base.errors import BadArgumentError
 from ...base.pacing import paced
 from ...base.times import Window, format_duration
 from ...base.wording import some
+from ...home.history.reach import async_reach
 from ...home.history.uptime import Span
 from ...home.names import async_resolve_entity
 from ...privacy.view import Home
@@ -73,6 +74,9 @@ async def async_holding(home: Home, conditions: Any, window: Window) -> Holding:
     async for entity_id in paced({each for step in logic.steps for each in step.entity_ids}):
         # A slip would otherwise read as a condition that never held.
         await async_resolve_entity(home, entity_id)
+    # Before a young recorder's first row there is nothing to count, and nothing was lost.
+    if (held := await async_reach(home, window)).coverage.is_whole and held.found.duration:
+        window = held.found
     replayer = Replayer(home, Window(window.start - logic.lead_in, window.end), is_callers=True)
     holding = await replayer.async_settle(lambda past: _holding(past, logic, window))
     if not holding.stretches and Truth.NO not in holding.otherwise:

@@ -1,6 +1,7 @@
 """Run the replay against the recorder, fetching what each pass finds that it needs."""
 
 import asyncio
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -26,13 +27,15 @@ from ...home.history.states import async_histories
 from ...home.history.uptime import Span
 from ...privacy.view import Home
 from ...sandbox.outcome import Outcome
-from ...sandbox.protocol import Fault
+from ...sandbox.protocol import ALL_STATES, Fault
 from ...sandbox.render import Moment, async_replay
 from .events import async_past_events
 
 # Each pass follows one more step of "this template reads that", so few are ever needed.
 _MOST_PASSES = 16
 MOST_RENDERINGS = 60_000
+_RANDOM = re.compile(r"\|\s*(?:random|shuffle)\b|\bshuffle\(")
+_MOST_MEMBERS, _MOST_MEMBER_READS = 300, 200_000
 _POSITION_WORDS = ("distance", "closest", "latitude", "longitude")
 
 
@@ -52,6 +55,10 @@ class Replay:
         return Coverage(tuple(dict.fromkeys(filter(None, gaps))))
 
 
+def _domains_in(outcomes: list[list[Outcome]]) -> set[str]:
+    return {domain for (each,) in outcomes for domain in (*each.domains, *each.counted_domains)}
+
+
 class Replayer:
     """Replays over one window, reading each entity's history once."""
 
@@ -63,6 +70,7 @@ class Replayer:
         observer = home.sun_observer if is_callers else get_astral_observer(home.hass)
         self.past = Past(observer, home.runtime.settings.share_location)
         self._reads: dict[str, set[str]] = defaultdict(set)
+        self._members: dict[str, list[str] | None] = {}
         self._with_contexts = False
         self._is_callers = is_callers
 
@@ -155,7 +163,16 @@ class Replayer:
             why = f"its template could not be rendered: {err}"
             await asyncio.to_thread(self._give_up, questions, why)
         else:
+            gone_through = await asyncio.to_thread(_domains_in, outcomes)
+            self._members |= {each: self._members_of(each) for each in gone_through}
             await asyncio.to_thread(self._keep, questions, outcomes)
+
+    def _members_of(self, domain: str) -> list[str] | None:
+        """Return the entities of a domain, unless some are hidden or they are too many to read."""
+        if domain == ALL_STATES or not self._home.scope.is_everything:
+            return None
+        members = self._home.hass.states.async_entity_ids(domain)
+        return members if len(members) <= _MOST_MEMBERS else None
 
     def _moments(self, questions: list[Question], sources: list[str]) -> Iterator[Moment]:
         positions = {source: position for position, source in enumerate(sources)}
@@ -174,17 +191,20 @@ class Replayer:
         """Keep the renderings that read only past states. The others will be asked for again."""
         given = {source: frozenset(reads) for source, reads in self._reads.items()}
         for question, (outcome,) in zip(questions, outcomes, strict=True):
-            rendering = self._rendering(question, outcome)
+            rendering = self._rendering(question, outcome, _MOST_MEMBER_READS // len(questions))
             if rendering.undecided or rendering.entities <= given[question.source]:
                 self.past.renderings[question] = rendering
             else:
                 self._reads[question.source] |= rendering.entities
 
-    def _rendering(self, question: Question, outcome: Outcome) -> Rendering:
+    def _rendering(self, question: Question, outcome: Outcome, most_members: int) -> Rendering:
         if outcome.fault not in (None, Fault.SYNTAX, Fault.RENDER):
             return Rendering(undecided=f"its template could not be rendered: {outcome.error}")
-        if outcome.domains or outcome.counted_domains:
-            return Rendering(undecided="its template goes through a whole domain of entities")
+        domains = [self._members[each] for each in (*outcome.domains, *outcome.counted_domains)]
+        if None in domains or sum(len(each or ()) for each in domains) > most_members:
+            return Rendering(undecided="its template goes through more entities than can be read")
+        if _RANDOM.search(question.source):
+            return Rendering(undecided="its template draws at random")
         if not self.past.has_exact_positions and any(w in question.source for w in _POSITION_WORDS):
             return Rendering(undecided="its template reads a position, and those are not shared")
         if is_masked(question.source):
@@ -193,7 +213,7 @@ class Replayer:
             text=outcome.text,
             value=outcome.value,
             error=outcome.error,
-            entities=frozenset(outcome.entities),
+            entities=frozenset(outcome.entities).union(*filter(None, domains)),
             reads_clock=outcome.uses_time,
         )
 

@@ -11,6 +11,7 @@ from homeassistant.helpers.template import is_template_string
 
 from ...base.answers.fit import clip
 from ...base.answers.records import Bare, Echo, JsonOnly, Suffix, Title
+from ...base.coverage import Verdict
 from ...base.pacing import paced
 from ...base.wording import some
 from ...home.successors import async_suggest_entity
@@ -35,6 +36,7 @@ class Rendering:
     title: JsonOnly[str]
     heading: Title[str | None] = None
     """Only one of several needs one."""
+    caveat: Bare[Verdict | None] = None
     result: str | None = None
     type: str | None = None
     value: JsonOnly[Any] = None
@@ -78,6 +80,7 @@ async def _async_rendering(
     is_whole = outcome.length <= longest
     return Rendering(
         title=title,
+        caveat=past.caveat(source, outcome) if past else None,
         result=None if outcome.fault else _result(outcome, longest),
         type=outcome.type if outcome.type != "str" and not outcome.fault else None,
         value=outcome.value if is_whole else None,
@@ -89,7 +92,7 @@ async def _async_rendering(
         unit="ms" if was_run else None,
         reads=reads,
         notes=[
-            *(past.notes(source, outcome) if past else ()),
+            *(past.notes(source) if past else ()),
             *await _async_notes(home, source, outcome),
         ],
     )

@@ -10,7 +10,7 @@ from homeassistant.core import State
 from homeassistant.util import dt as dt_util
 
 from ...automation.jinja import facts_of
-from ...base.coverage import Coverage, Gap, Why
+from ...base.coverage import Coverage, Gap, Verdict, Why
 from ...base.errors import BadArgumentError
 from ...base.pacing import paced
 from ...base.times import Window, format_time
@@ -49,25 +49,24 @@ class Then:
         exists = self.home.hass.states.get(entity_id) and self.home.can_see(entity_id)
         return Input(entity_id, "no state known for then" if exists else MISSING, is_sound=False)
 
-    def notes(self, source: str, outcome: Outcome) -> Iterator[str]:
+    def caveat(self, source: str, outcome: Outcome) -> Verdict | None:
         """Say what the recorder could not tell of what a template read."""
-        read = [self.histories[each] for each in self.read_by(outcome) if each in self.histories]
-        gaps = [
-            gap
-            for each in read
-            if self.home.hass.states.get(each.entity_id) and self.home.can_see(each.entity_id)
-            for gap in each.coverage.gaps
-        ]
-        gaps += (
-            Gap(Why.NEVER_RECORDED, f"{name} of {each.entity_id}")
-            for each in read
-            for name in sorted(each.unrecorded & facts_of(source).attributes)
-            if len(each) and not each.is_live(each.index_at(self.at))
-        )
+        home, gaps = self.home, list[Gap]()
+        for entity_id in sorted(self.read_by(outcome) & self.histories.keys()):
+            history = self.histories[entity_id]
+            if home.hass.states.get(entity_id) and home.can_see(entity_id):
+                unknown = [] if history.covers(self.at) else [Gap(Why.NOT_KEPT, entity_id)]
+                gaps += history.coverage.gaps or unknown
+            if len(history) and not history.is_live(history.index_at(self.at)):
+                names = sorted(history.unrecorded & facts_of(source).attributes)
+                gaps += (Gap(Why.NEVER_RECORDED, f"{name} of {entity_id}") for name in names)
+        return Coverage(tuple(gaps)).verdict("The real result may have differed.") if gaps else None
+
+    @staticmethod
+    def notes(source: str) -> Iterator[str]:
+        """Say what a template read as it is now."""
         if _OF_REGISTRIES.search(source):
             yield "Areas, floors, devices and labels are as they are now: none of that is recorded."
-        if gaps:
-            yield Coverage(tuple(gaps)).verdict("The real result may have differed.")
 
     def read_by(self, outcome: Outcome) -> set[str]:
         """Name every entity that a rendering may have read."""

@@ -60,6 +60,12 @@ def type_keys(session: Session, event_types: Collection[str]) -> dict[str, int]:
     return dict(rows(session, statement.where(table.event_type.in_(list(event_types)))))
 
 
+@EVENTS.probed
+def recorded_types(session: Session) -> list[str]:
+    """Return every type of event that has been recorded."""
+    return [name for (name,) in rows(session, select(db_schema.EventTypes.event_type)) if name]
+
+
 def _of_type(statement: Any, key: int, start: float, end: float) -> Any:
     event = db_schema.Events
     return statement.where(event.event_type_id == key, event.time_fired_ts.between(start, end))

@@ -1,12 +1,13 @@
 """The recorder's own past: its runs, and the first and last thing that it holds."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cache
 from typing import Any
 
 from homeassistant.components.recorder import db_schema, models
 from homeassistant.components.recorder.table_managers import recorder_runs
 from homeassistant.core import HomeAssistant
+from homeassistant.helpers.json import json_bytes
 from homeassistant.util import dt as dt_util
 from sqlalchemy import bindparam, func, select
 from sqlalchemy.orm import Session
@@ -18,6 +19,7 @@ from .sql import rows
 RUNS = Capability("recorder_runs", "when the recorder ran")
 RUNS.names(
     db_schema,
+    "EventData.hash_shared_data_bytes",
     "Events.time_fired_ts",
     "RecorderRuns.closed_incorrect",
     "RecorderRuns.end",
@@ -27,6 +29,8 @@ RUNS.names(
 RUNS.names(models, "process_timestamp")
 RUNS.names(recorder_runs, "RecorderRunsManager.recording_start")
 _MANAGER = RUNS.attribute("recorder_runs_manager")
+# What leads up to a call, such as its automation's start, may be written along with it.
+_A_MOMENT = timedelta(seconds=1)
 
 
 @RUNS.probed
@@ -54,6 +58,24 @@ def recorded_stretch(session: Session, before: datetime | None = None) -> list[d
     limit = (before or datetime.max.replace(tzinfo=dt_util.UTC)).timestamp()
     times = [time for time in rows(session, _ends(), {"before": limit})[0] if time is not None]
     return [dt_util.utc_from_timestamp(end(times)) for end in (min, max) if times]
+
+
+@RUNS.probed
+def silences_before_enabling(session: Session) -> list[tuple[datetime, datetime]]:
+    """Return the last write before each call of `recorder.enable`, and the time of the call.
+
+    The call that begins a pause is seldom recorded: it has taken effect before its turn comes.
+    """
+    data, event = db_schema.EventData, db_schema.Events
+    text = json_bytes({"domain": "recorder", "service": "enable", "service_data": {}})
+    keys = select(data.data_id).where(
+        data.hash == data.hash_shared_data_bytes(text), data.shared_data == text.decode()
+    )
+    calls = select(event.time_fired_ts).where(event.data_id.in_(keys))
+    silences: list[tuple[datetime, datetime]] = []
+    for at in sorted(dt_util.utc_from_timestamp(time) for (time,) in rows(session, calls)):
+        silences += ((last, at) for last in recorded_stretch(session, at - _A_MOMENT)[1:])
+    return silences
 
 
 @RUNS.probed

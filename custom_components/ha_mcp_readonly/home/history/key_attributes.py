@@ -24,6 +24,8 @@ _BY_DOMAIN = {
     "valve": ("current_position",),
     "water_heater": ("temperature", "target_temp_low", "target_temp_high", "away_mode"),
 }
+DOINGS = frozenset({"hvac_action", "action", "media_title"})
+"""Those that change by themselves."""
 
 
 class AttributeChange(NamedTuple):

@@ -26,13 +26,14 @@ from ...ha.recorder.states import attribute_texts
 from ...privacy.view import Home
 from . import limits
 from .history import History
-from .key_attributes import attribute_changes, key_attributes
+from .key_attributes import DOINGS, attribute_changes, key_attributes
 from .logbook_causes import Cause, async_causes
 from .logbook_events import async_event_counts, async_event_entries
-from .logbook_selection import Selection, Sources, async_sources
+from .logbook_selection import Actor, Selection, Sources, async_sources
 from .reloads import Absence, async_not_outages
 from .states import async_histories
 
+RELOAD = "a reload or restart"
 _LONGEST_TEXT = 200
 _LOST_ATTRIBUTES = (Why.CAPPED, Why.TOO_LARGE)
 
@@ -96,9 +97,7 @@ async def async_logbook(
     reloads = await _async_reloads(home, changes, names, rows)
     causes = await async_causes(home, [(row.time, row.subject, row.context) for row in rows])
     entries = [
-        _entry(
-            home, row, Cause("a reload or restart") if (row.subject, row.time) in reloads else cause
-        )
+        _entry(home, row, Cause(RELOAD) if (row.subject, row.time) in reloads else cause)
         async for row, cause in paced(zip(rows, causes, strict=True))
     ]
     total += len(settings) + events.found.total
@@ -145,12 +144,15 @@ async def _async_settings(
     histories = await async_histories(
         home, updated, window, attributes=key_attributes(*updated), contexts=True
     )
+    is_by_hand = sources.selection.by and sources.selection.by.actor is Actor.HAND
     rows: list[_Row] = []
     with_changes: dict[tuple[str, float], str] = {}
 
     def add(history: History) -> None:
         words: defaultdict[int, list[str]] = defaultdict(list)
         for row, name, old, new in attribute_changes(history, key_attributes(history.entity_id)):
+            if is_by_hand and name in DOINGS:
+                continue
             was = "" if old is None else f" (was {plain(old)})"
             words[row].append(f"{name} {plain(new)}{was}")
         for row, phrases in words.items():

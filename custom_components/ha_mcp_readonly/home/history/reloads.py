@@ -7,7 +7,7 @@ from datetime import timedelta
 from itertools import pairwise
 from typing import NamedTuple
 
-from homeassistant.const import EVENT_CALL_SERVICE
+from homeassistant.const import EVENT_CALL_SERVICE, STATE_UNAVAILABLE, STATE_UNKNOWN
 from homeassistant.helpers import entity_registry as er
 from homeassistant.util import dt as dt_util
 
@@ -16,7 +16,7 @@ from ...base.reloads import EntryUnloads
 from ...base.times import Window
 from ...privacy.view import Home
 from .events import async_events
-from .history import NO_VALUE, History, async_over_rows
+from .history import NO_VALUE, REMOVED, History, async_over_rows
 from .uptime import async_uptime
 
 RELOAD_SECONDS = 60
@@ -32,6 +32,7 @@ UNCONNECTED = frozenset(
         *("input_number", "input_select", "input_text"),
     }
 )
+_GONE = (REMOVED, STATE_UNAVAILABLE)
 _LONGEST_START = timedelta(minutes=15)
 _HOUR, _BY_HAND = 3_600, 3
 
@@ -78,11 +79,14 @@ async def async_without_reloads(home: Home, histories: Sequence[History]) -> lis
     def stretches(changes: History) -> dict[Absence, range]:
         if not any(state in changes.values for state in NO_VALUE):
             return {}
-        times, turns = changes.times, changes.turns(NO_VALUE.__contains__)[1:]
+        times = changes.times
+        # A scene or a button that was never used is unknown on both sides of a save.
+        kinds = (NO_VALUE, _GONE) if STATE_UNKNOWN in changes.values else (NO_VALUE,)
         return {
             Absence(changes.entity_id, times[first], times[after]): range(first, after)
-            for first, after in pairwise(turns)
-            if changes.text(first) in NO_VALUE
+            for kind in kinds
+            for first, after in pairwise(changes.turns(kind.__contains__)[1:])
+            if changes.text(first) in kind
         }
 
     def bridged(changes: History, own: dict[Absence, range]) -> History:

@@ -2,9 +2,9 @@
 
 import re
 from array import array
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -34,6 +34,7 @@ _PROBES = ("41.372958", "90817")
 # A time comes back from some databases rounded.
 _SAME_TIME = 1e-6
 _FEW_SETS = 8
+_FIRST_STATE_WITHIN = timedelta(minutes=15)
 _is_fraction = re.compile(r"-?\d+\.\d+").fullmatch
 _is_whole = re.compile(r"-\d+|[1-9]\d*").fullmatch
 # What a set of attributes costs beyond its text, and how much less one costs that is only parsed.
@@ -340,10 +341,29 @@ def _note_reach(home: Home, history: History, state: State | None, reach: Reach)
             history.missing_start = Why.PURGED
     elif reach.has_purged and history.missing_start is None and window.start < reach.oldest:
         history.missing_start = Why.PURGED
+    elif history.missing_start is None and history.times and history.time(0) > window.start:
+        # Its own rows can be purged, and it can have been left out or disabled.
+        entry = er.async_get(home.hass).async_get(entity_id)
+        if entry and history.time(0) > max(entry.created_at, reach.oldest) + _FIRST_STATE_WITHIN:
+            history.missing_start = Why.NOT_KEPT
+    history.other_gaps = [*history.other_gaps, *_paused(history, state, reach)]
     if state is None or state.last_updated > max(reach.newest, window.start):
         end = state.last_updated if state and state.last_updated <= window.end else None
         unwritten = (replace(gap, end=end) for gap in reach.unwritten(entity_id, window))
         history.other_gaps = [*history.other_gaps, *unwritten]
+
+
+def _paused(history: History, state: State | None, reach: Reach) -> Iterator[Gap]:
+    """What was written last before a pause may be out of date until the next row."""
+    window = history.window
+    for start, end in reach.pauses:
+        row = history.index_at(end)
+        until = history.time(row + 1) if row + 1 < len(history) else max(end, window.end)
+        if state and state.last_updated <= end:
+            until = state.last_updated
+        is_read_across = end > window.start or (row >= 0 and history.time(row) < start)
+        if is_read_across and start < window.end and until > max(start, window.start):
+            yield Gap(Why.WAS_PAUSED, history.entity_id, start, until)
 
 
 async def _async_note_vanishing(home: Home, history: History) -> None:

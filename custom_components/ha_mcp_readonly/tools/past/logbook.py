@@ -117,7 +117,8 @@ async def get_logbook(
         latest = [] if offset else logbook.entries.items[:1]
         verdict = coverage.verdict(" ".join([f"{said}.", *map(_latest, latest)]))
     else:
-        verdict = coverage.verdict(_silence(window, logbook.window), "What was read has no entry.")
+        silence = _silence(window, logbook.window)
+        verdict = coverage.without(Why.NOT_KEPT).verdict(silence, "What was read has no entry.")
     return LogbookAnswer(verdict=verdict, window=window, notes=notes, entries=logbook.entries)
 
 

@@ -19,7 +19,7 @@ from ....home.history.uptime import Span
 from ....home.spelling import slips_of
 from .. import limits
 from ..logic import BoundStep, EventFilter
-from ..past import CalendarQuery, EventQuery, Past, PastEvent, UndecidedError, is_masked
+from ..past import CalendarQuery, EventQuery, Past, PastEvent, SlipQuery, UndecidedError, is_masked
 from ..variables import Variables
 from .busy import over_updates
 from .firings import Burst, Firing, Miss, Shortfall, TriggerResult, gaps_of, over_known_part
@@ -63,6 +63,11 @@ def event(
         read = past.events(EventQuery(event_type, naming))
         replay = partial(_replay, trigger, wanted, event_type, read.found)
         yield from over_known_part(trigger, span, read.coverage.gaps, replay)
+        if not read.found and _is_wordy(event_type):
+            for each in _within(past.events(SlipQuery(event_type)).found, span)[-1:]:
+                came = f"the event {each.shown()['event_type']} came at {moment(each.at)}"
+                why = f"{came}, but the trigger spells its type {event_type}"
+                yield Miss(each.at, trigger, Shortfall.MISSPELT_EVENT, why)
 
 
 def _replay(
@@ -157,8 +162,10 @@ def _near_miss(
         else:
             shortfall, keys = Shortfall.OTHER_EVENT, listing(holder, "and")
             why = f"{came} without the key {key} that the trigger wants: it had {keys or 'no data'}"
-    elif str(found) == str(wanted) or (slips_of(str(wanted), [str(found)]) and _is_wordy(wanted)):
-        fault = "spells it otherwise" if str(found) != str(wanted) else f"has it as {_type(wanted)}"
+    elif (is_retyped := str(found) == str(wanted) or as_list(found) == as_list(wanted)) or (
+        slips_of(str(wanted), [str(found)]) and _is_wordy(wanted)
+    ):
+        fault = f"has it as {_type(wanted)}" if is_retyped else "spells it otherwise"
         why = f"{came} with {key}: {_text(found)} ({_type(found)}), but the trigger {fault}"
     else:
         shortfall = Shortfall.OTHER_EVENT
