@@ -2,6 +2,9 @@
 
 import pytest
 from homeassistant.setup import async_setup_component
+from homeassistant.util.yaml import dump
+
+DIM = {"state": "on", "brightness": 40}
 
 
 @pytest.fixture
@@ -97,3 +100,14 @@ async def test_a_name_that_fails_leaves_one_call_to_make(hass, home, ask):
     assert "Welcome" in await ask.error("diagnose_automation", automation="greeting")
     assert "automation.welcome" in await ask("diagnose_automation", automation="greeting | welcome")
     assert (await ask("get_services", query="notify")).startswith("script.notify_family")
+
+
+async def test_a_scene_that_only_dims_a_light_is_told(hass, home, ask, config_dir):
+    scenes = {"scene": [{"id": "dusk", "name": "Dusk", "entities": {"light.porch": DIM}}]}
+    (config_dir / "configuration.yaml").write_text(dump(scenes))
+    assert await async_setup_component(hass, "scene", scenes)
+    await hass.async_block_till_done()
+
+    story = await ask("simulate", steps="- scene: scene.dusk", given="porch light: 'on'")
+
+    assert "light.porch {brightness: 40}" in story.partition("\n")[0]

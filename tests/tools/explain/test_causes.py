@@ -83,3 +83,13 @@ async def test_triggers_for_a_start_and_an_end_are_no_hovering(stage):
 
     assert answer.startswith("Porch light ran at 21:08:00")
     assert "keeps crossing" not in answer
+
+
+async def test_a_template_that_never_changed_is_explained_by_what_it_reads(stage):
+    hot = {"name": "Hot", "state": "{{ states('sensor.temp') | float > 30 }}"}
+    await stage.load(porch(), template=[{"binary_sensor": [hot]}])
+    await stage.until("21:30")
+
+    answer = await stage.ask("diagnose_entity", entity_id="binary_sensor.hot")
+
+    assert "sensor.temp is 12" in answer.splitlines()[0]

@@ -144,10 +144,11 @@ def _doings(teller: Teller, runs: set[int], *, follows: bool = False) -> str:
                 call.action, f'{call.action} "{text}"' if text else f"{call.action} called"
             )
     # Setting a temperature changes no state, and may be the whole point.
+    scenes = {call.order for call in theirs.values() if call.action.startswith("scene.")}
     quiet = dict.fromkeys(
         call_text(call)
         for call in theirs.values()
-        if call.within is None
+        if (call.within is None or (call.within in scenes and call.data))
         and call.action not in sent
         and states.keys().isdisjoint(call.targets)
         if call.targets and not call.action.startswith(("script.", "scene."))

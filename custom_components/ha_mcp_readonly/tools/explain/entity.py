@@ -13,13 +13,13 @@ from ...base.coverage import WHOLE, Coverage, Verdict, Why
 from ...base.errors import NotFoundError, SourceError
 from ...base.wording import moment, quoted
 from ...features.explain.causes import UNKNOWN, Link
-from ...features.explain.entity import EarlierChange, async_story
+from ...features.explain.entity import Change, EarlierChange, async_story
 from ...features.explain.model import sentence
 from ...features.explain.origins import async_formula, async_of_outages, async_origin
 from ...features.explain.outage import Input, async_inputs_at, async_why_no_value, inputs_of
 from ...features.references.index import ReferenceIndex, async_reference_index
 from ...features.statistics.sensor_notes import async_sensor_notes
-from ...home.entities import entity_info, state_text
+from ...home.entities import entity_info, state_text, state_with_unit
 from ...home.entity_index import EntityInfo
 from ...home.history.since import Since, async_since
 from ...home.integrations import async_manifest
@@ -35,6 +35,7 @@ from .naming import with_names
 
 _MOST_ROWS = 10
 _MOST_LOG_LINES = 3
+_MOST_READINGS = 2
 _LOCATED = ("person", "device_tracker")
 
 
@@ -119,6 +120,8 @@ async def diagnose_entity(home: Home, *, entity_id: str, at: str | None = None) 
             lead_in = "Its template has a fault" if fault.is_certain else "Worth a look"
             verdict += " " + sentence(f"{lead_in}: {fault.text}")
             next_step = fault.next_step or next_step
+        change = None if fault or asked or outage else story.unexplained
+        verdict = " ".join([verdict, *_readings(index, entity.entity_id, change)])
     notes = await async_sensor_notes(home, entity)
     if notes and not asked and notes[0].startswith("The battery"):
         # How long it will last is what people ask of a battery.
@@ -152,6 +155,13 @@ async def diagnose_entity(home: Home, *, entity_id: str, at: str | None = None) 
         log=log,
         used_by=Page.first(_users(index, entity.entity_id), _MOST_ROWS, "find_references has all."),
     )
+
+
+def _readings(index: ReferenceIndex, entity_id: str, last: Change | None) -> list[str]:
+    """What a template reads is all that explains a state which it has had from the start."""
+    inputs = inputs_of(index, entity_id)[:_MOST_READINGS] if last and last.appeared else []
+    entities = filter(None, (entity_info(index.home, each.entity_id) for each in inputs))
+    return [f"Its input {e.entity_id} is {state_with_unit(index.home, e)}." for e in entities]
 
 
 def _since(since: Since | None) -> str:
