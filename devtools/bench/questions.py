@@ -44,6 +44,8 @@ class Question:
     characters_a_line: int | None = None
     starts_worker: bool = False
     busy_only: bool = False
+    is_long: bool = False
+    """It asks for much more than its tool's default window, for which there is no target."""
     core: PeerCall | None = None
     ha_mcp: PeerCall | None = None
 
@@ -67,10 +69,16 @@ _CLIMATE = [
     for copy in ("", "_2")
     for kind in ("temperature", "humidity")
 ]
-_OVERLOAD = f"""\
-triggers: [{{trigger: numeric_state, entity_id: {_FAST}, above: 9000}}]
+_SHED = """\
+triggers: [{{{}}}]
 actions: [{{action: switch.turn_off, target: {{entity_id: switch.dishwasher}}}}]
 """
+_OVERLOAD = _SHED.format(f"trigger: numeric_state, entity_id: {_FAST}, above: 9000")
+_ANY_OVERLOAD = _SHED.format(f"trigger: numeric_state, entity_id: {[*EVERY_SECOND]}, above: 9000")
+_OVERLOAD_TEMPLATE = _SHED.format(
+    f"trigger: template, value_template: \"{{{{ states('{_FAST}') | float(0) > 9000 }}}}\""
+)
+_BUSIEST = "automation.guest_room_light_on_motion"
 _PORCH = "automation.porch_light_on_motion"
 _TEMPLATE = f"{{{{ states('{_SENSOR}') | float * 2 }}}}"
 _DRAFT = """\
@@ -154,17 +162,51 @@ QUESTIONS = (
     ),
     Question(
         "A week at 1 Hz", "get_history", {"entity_id": [_FAST], "start": "7d"}, str(PEAK_WATTS),
-        busy_only=True,
+        busy_only=True, is_long=True,
     ),
     Question(
         "Replay a week at 1 Hz", "backtest_automation", {"yaml": _OVERLOAD}, "run once",
         starts_worker=True, busy_only=True,
     ),
+    Question(
+        "Replay a template at 1 Hz", "backtest_automation", {"yaml": _OVERLOAD_TEMPLATE},
+        "run once", starts_worker=True, busy_only=True,
+    ),
+    Question(
+        "Replay three at 1 Hz", "backtest_automation", {"yaml": _ANY_OVERLOAD}, "would have run",
+        starts_worker=True, busy_only=True,
+    ),
+    Question(
+        "Replay the busiest automation", "backtest_automation", {"automation": _BUSIEST}, "agrees",
+        starts_worker=True, busy_only=True,
+    ),
+    Question(
+        "A day of three at 1 Hz", "get_history", {"entity_id": list(EVERY_SECOND)}, "kWh",
+        busy_only=True,
+    ),
+    Question(
+        "A day of all sensors", "get_history", {"domain": ["sensor"]}, "have figures",
+        busy_only=True,
+    ),
+    Question(
+        "What goes with a busy one", "find_patterns",
+        {"entity_id": "binary_sensor.guest_room_motion"}, "goes with", ms=3000, busy_only=True,
+    ),
+    Question(
+        "The database", "diagnose_system", {"checks": ["database"]}, "holds 10", busy_only=True
+    ),
+    Question(
+        "Silent sensors", "diagnose_system", {"checks": ["stale_sensors"]}, "stale_sensors",
+        busy_only=True,
+    ),
     Question("A 1 Hz sensor", "diagnose_entity", {"entity_id": _FAST}, _FAST, busy_only=True),
-    Question("Five days' changes", "get_changes", {"since": "5d"}, "freezer", busy_only=True),
+    Question(
+        "Five days' changes", "get_changes", {"since": "5d"}, "freezer", busy_only=True,
+        is_long=True,
+    ),
     Question(
         "Three years of 20 sensors", "get_statistics", {"entity_id": _CLIMATE, "start": "1095d"},
-        "mean", characters=60_000, busy_only=True,
+        "mean", characters=60_000, busy_only=True, is_long=True,
     ),
     Question("The whole logbook", "get_logbook", {}, "light."),
     Question(

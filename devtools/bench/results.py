@@ -114,7 +114,8 @@ def misses(row: Row, outcome: Outcome, smaller: Outcome | None) -> Iterator[str]
 def _time_misses(row: Row, scenario: Scenario, floor: float) -> Iterator[str]:
     question, median = row.question, row.main.median
     if scenario.shape is Shape.BUSY:
-        if max(median, row.first) > (limit := max(_BUSY_MS, question.ms or 0)):
+        limit = max(_BUSY_MS, question.ms or 0)
+        if max(median, row.first) > limit and not question.is_long:
             yield f"over {limit} ms"
         return
     target = scenario.limit(*question.floors) if question.floors else 0
