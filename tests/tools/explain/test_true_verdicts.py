@@ -59,7 +59,7 @@ async def test_a_pause_of_the_recorder_that_has_ended_is_no_silence(stage, hass)
 
 @pytest.mark.parametrize("recorder_config", [{"exclude": {"domains": ["fan"]}}])
 async def test_what_a_young_recorder_lacks_is_no_silence(stage, hass, build):
-    build.entity("fan.hall", "Fan", "on", area_id=build.area("Hall"))
+    build.entity("fan.hall", "Fan", "on", area_id=build.area("Hall"), device_id=build.device("Fan"))
     build.entity("sensor.cellar", "Cellar", "12")
     await stage.load(porch())
     await stage.set("21:12", "sensor.cellar", "5")
@@ -70,6 +70,7 @@ async def test_what_a_young_recorder_lacks_is_no_silence(stage, hass, build):
     assert (await stage.backtest([COLD | {"entity_id": "sensor.cellar"}])).startswith(IN_PART)
     assert (await stage.ask("get_changes", since="9d", until="8d")).startswith(IN_PART)
     assert (await stage.ask("find_patterns", area="Hall")).startswith(IN_PART)
+    assert "passed" not in await stage.ask("diagnose_system", checks="mesh")
     cold = "{{ states('sensor.temp') | float < 20 }}"
     assert (await stage.ask("render_template", templates=cold, at="9d")).startswith(IN_PART)
     assert "failed" not in await stage.ask("get_history", entity_id="light.porch", when=cold)

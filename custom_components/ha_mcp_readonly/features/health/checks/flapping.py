@@ -11,15 +11,13 @@ from ....base.pacing import paced
 from ....base.problem import Problem, Severity
 from ....base.times import format_duration, format_time
 from ....base.wording import some
-from ....ha.recorder.database import is_recorded
 from ....home.entity_index import EntityInfo
-from ....home.entity_view import entity_view
 from ....home.history.history import History
 from ....home.outages import SHARED_FROM
 from ...history import states
 from ..check import Runs, check
 from ..facts import DAY, Facts
-from .mesh import shared_outages
+from .mesh import changed_unseen, shared_outages
 
 OUTAGES_A_DAY = 12
 # A number may change as often as it likes, and so may these detectors in a busy room.
@@ -53,17 +51,8 @@ async def flapping(facts: Facts) -> AsyncIterator[Problem]:
     for problem in _drop_outs(facts, dropping):
         yield problem
     async for entity in paced(await facts.entities()):
-        if _may_flap_unseen(facts, entity):
+        if (entity.device_id or _switches(entity)) and changed_unseen(facts, entity):
             facts.missed(Gap(Why.EXCLUDED, entity.entity_id))
-
-
-def _may_flap_unseen(facts: Facts, entity: EntityInfo) -> bool:
-    if not (entity.device_id or _switches(entity)) or is_recorded(
-        facts.home.hass, entity.entity_id
-    ):
-        return False
-    view = entity_view(facts.home, entity.entity_id)
-    return view is not None and facts.now - view.last_changed < DAY
 
 
 def _switches(entity: EntityInfo) -> bool:

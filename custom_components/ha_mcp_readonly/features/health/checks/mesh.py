@@ -5,14 +5,17 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from statistics import fmean
 
+from ....base.coverage import Gap, Why
 from ....base.pacing import paced
 from ....base.problem import Problem, Severity
 from ....base.wording import counted, length, some
+from ....ha.recorder.database import is_recorded
 from ....home.devices import is_signal
 from ....home.drop_outs import Together, group_problem
 from ....home.entity_index import EntityInfo
+from ....home.entity_view import entity_view
 from ..check import Runs, check
-from ..facts import Facts
+from ..facts import DAY, Facts
 from ..usual_outages import comes_and_goes
 
 TREND_SPAN = timedelta(days=7)
@@ -31,6 +34,9 @@ class _Fading:
 async def mesh(facts: Facts) -> AsyncIterator[Problem]:
     """Look at the last day's outages and the last week's signals."""
     drop_outs, fading = await facts.drop_outs(), await _fading(facts)
+    async for entity in paced(await facts.entities()):
+        if entity.device_id and changed_unseen(facts, entity):
+            facts.missed(Gap(Why.EXCLUDED, entity.entity_id))
     grouped: set[str] = set()
     async for group, problem in shared_outages(facts):
         grouped.update(group.device_ids)
@@ -60,6 +66,14 @@ async def mesh(facts: Facts) -> AsyncIterator[Problem]:
             evidence=some(names),
             is_summary=True,
         )
+
+
+def changed_unseen(facts: Facts, entity: EntityInfo) -> bool:
+    """Whether an entity that is not recorded has changed in the last day, perhaps by an outage."""
+    if is_recorded(facts.home.hass, entity.entity_id):
+        return False
+    view = entity_view(facts.home, entity.entity_id)
+    return view is not None and facts.now - view.last_changed < DAY
 
 
 async def shared_outages(facts: Facts) -> AsyncIterator[tuple[Together, Problem]]:
