@@ -97,6 +97,13 @@ TEXTS = [
     "{% set people = {'«4821»': 'Ola'} %}{{ value_json['5932'] == '1002' }}",
     "http://hub.local/cmd?k=«482193»&cityid=275979",
     "python3 meter.py jan.kowalski «truskawka»",
+    "http://pv.example/get.php?idl=1&p=«fotowolt9»&tm=2 Nowe hasło do szkoły to «Szkola.2027»",
+    "http://plug.local/cm?user=admin&password=«marigold»&cmnd=Power%20TOGGLE",
+    "auth: {username: admin, password: «marigold»}}",
+    "Error running command: `sshpass -p '«marigold»' ssh -p 2222 nas`",
+    "Error running command: `(echo admin; sleep 1; echo «marigold») | telnet hub`",
+    "{{ states('input_text.door_pin') in [first, '«4821»'] }}",
+    "The password is «butterfly». Sieć Dom, hasło «kawaiciastko». Wachtwoord van je account.",
     "upsrw -u monitor -p «marigold» ups",
     "rtmp://video.example.org/live2/«ab12-cd34-ef56-gh78»",
     "Pairing code «3497-011-2332», DSK «48213»-10001-20002-30003-40004-50005-60006-00007",
@@ -134,6 +141,9 @@ ORDINARY = [
     "https://open.spotify.com/playlist/37i9dQZF1DXcBWIGoYBM5M",
     "/history?entity_id=input_text.mdp_wifi&start_date=2027-01-02T20:32:00Z",
     'vacuum.send_command {command: "app_zoned_clean", params: [[23510, 25311, 1]]}',
+    "firmware V100R001C00SPC153, controllerID: ecoMAX860P3, /near?installationId=8077",
+    "{name: Hasło WiFi dla gości} tele/plug/STATE, phone battery at 2027-01-02 10:00:00",
+    "Wrong password, so colour=#FF8C00",
     "unique_id: 7c1e9a04b3f6d285",
     "ssh -u pi -p 22 host; set pwm on GPIO12345; 1063 is the error code",
     "Closed with code 1006, errorcode 100234, postcode 8033, Fehlercode: 4711",
@@ -143,6 +153,9 @@ ORDINARY = [
 CONFIGURATIONS = [
     """
 klucz: '«truskawka»'
+cards:
+- type: markdown
+  content: 'Skrytka: «6199»'
 headers:
   Hausfreund: '«marigold»'
   Content-Type: application/json
@@ -331,6 +344,8 @@ DETAILS = {
     "mac: A4_CF_12_F4_56_79": "mac: [mac 1]",
     "adres: Kwiatowa 8\naddress: 30775 # sum of": "adres: [address 1]\naddress: 30775 # sum of",
     "ssid: Heron\nstreet: Elm\nband: 5": "ssid: [network 1]\nstreet: [address 1]\nband: 5",
+    "tel. 503 118 276, /sms?to=48601734982": "tel. [phone 1], /sms?to=[phone 2]",
+    "pesel: '77031408451'": "pesel: '[text 1]'",
     "peer our-house.ddns.net": "peer [host 1]",
     "parked at 52.37411": "parked at 52.37",
     "next_rising=2027-01-03T07:49:31.123456+00:00": "next_rising=2027-01-03T07:49:00+00:00",

@@ -59,12 +59,13 @@ _TERM = re.compile(
 )
 _NAMING = (
     r"(?:name|alias|title|model|manufacturer|vendor|product|platform|integration|domain|type|class"
-    r"|icon|theme|board|variant|host|topic|prefix|id|serial|sn|version|user|artist|album|channel"
+    r"|icon|theme|board|variant|host|topic|prefix|id|serial|sn|firmware|version|user|artist|album|channel"
     r"|source|effect|entity|device|area|label|attribute|service|action|event|unit|format|font)s?"
 )
 _NAMING_KEY = re.compile(
     rf"(?i)(?:.*[_-]|friendly|user|host|file|nick)?{_NAMING}(?:_list|_number)?"
 )
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _NAMED_BEFORE = re.compile(r"""([\w-]{2,40})['"]?(?::|=|\ ==)?\ ?['"]?\Z""")
 _SUBSCRIPT_BEFORE = re.compile(r"""(?:[\w\])]\[|\.get\()['"]{1,2}\Z""")
 _PUBLIC_BEFORE = re.compile(r"(?:spotify:\w+:|open\.spotify\.com/\w+/|media-source:|b64:|raw:)\Z")
@@ -109,7 +110,12 @@ def looks_chosen(word: str) -> bool:
 @lru_cache(maxsize=4096)
 def is_naming(key: str) -> bool:
     """Tell whether a key says that its value is a name or a model."""
-    return _NAMING_KEY.fullmatch(key[-40:]) is not None
+    return _NAMING_KEY.fullmatch(snake_case(key[-40:])) is not None
+
+
+def snake_case(key: str) -> str:
+    """Spell `controllerID` as `controller_id`."""
+    return _HUMP.sub("_", key).lower()
 
 
 def is_public_link(before: str) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import lru_cache
 
-from .chosen import is_in_expression
+from .chosen import is_in_expression, snake_case
 from .languages import CODE, FAULT
 from .mask import Span
 
@@ -163,7 +163,7 @@ def names_lock(words: str, *, surely: bool = False) -> bool:
 @lru_cache(maxsize=1024)
 def is_quantity(key: str) -> bool:
     """Tell whether a key says what else its number is, as `delay` and `error_code` do."""
-    key = key.lower()
+    key = snake_case(key)
     return _QUANTITY.search(key) is not None or _FAULT.search(key) is not None
 
 

@@ -66,6 +66,7 @@ _HOST = re.compile(r"[\d.]{7,15}|[\w-]+\.(?:local|lan|home|box)|\[ip")
 # These read a login from what is piped into them.
 _ASKS_LOGIN = re.compile(r"\| ?(?:telnet|su|chpasswd|cryptsetup|ssh|nc \S+ 23)\b")
 _SSH_PORT = re.compile(r"\b(?:ssh|scp) (?:[^|;&]{0,200} )?-[pP] \Z")
+_FOLLOWS = re.compile(r"""[^;|&\s]['"]? ++['"]?\Z|['"], ?['"]\Z""")
 _VERB = re.compile(
     r"(?i)re(?:boot|start|load)|shutdown|power\w*|status|enable|disable|logout|toggle"
 )
@@ -116,10 +117,10 @@ def arguments(text: str, span: Span) -> Iterator[Span]:
                 is_secret = codes.is_telling(value) and previous not in ("sleep", "--port")
                 is_secret &= not _SSH_PORT.search(text, span[0], match.start())
             else:
-                is_placed = text[match.start() - 1] in " '\"" and _is_placed(
-                    value, previous, earlier, asks_login
-                )
-                is_secret = is_placed or may_be_password(value)
+                is_placed = _FOLLOWS.search(
+                    text, max(0, match.start() - 4), match.start()
+                ) and _is_placed(value, previous, earlier, asks_login)
+                is_secret = bool(is_placed) or may_be_password(value)
             if is_secret:
                 yield match.span(1)
         earlier, previous = previous, value

@@ -49,7 +49,9 @@ def in_templates(text: str, holds: Holds) -> Iterator[Span]:
         lead = max(0, start - 80)
         after = _ARGUMENT_AFTER if _IS_STATE_BEFORE.search(text, lead, start) else _COMPARED_AFTER
         if match := after.match(text, end) or _COMPARED_BEFORE.search(text, lead, start):
-            yield from _items(text, match.span(1))
+            # In a list, a word without quotes is a variable.
+            items = _items(text, match.span(1))
+            yield from (s for s in items if text[s[0] - 1] in "'\"" or text[s[0]].isdigit())
 
 
 def _holders(text: str, holds: Holds) -> Iterator[Span]:

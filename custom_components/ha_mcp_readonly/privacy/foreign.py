@@ -21,7 +21,9 @@ _PLAIN = re.compile(
 _SYMBOL = re.compile(r"\w[!#$^&*@+~]+\w|\d[!#$*]")
 _PART = re.compile(r"[^\W_]+")
 _HUMP = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_SHORT_NAME = re.compile(r"\D{1,3}|\d{1,3}|(?=.{2,6}\Z)[A-Za-z]+\d{1,4}[A-Za-z]?|[a-z]+2[a-z]+")
+_SHORT_NAME = re.compile(
+    r"\D{1,3}|\d{1,3}|(?=.{2,6}\Z)[A-Za-z]+\d{1,4}[A-Za-z]?|[a-z]+2[a-z]+|stream\d"
+)
 
 
 def plain_only(data: Any, is_id: IsId) -> Any:

@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from threading import Lock
 from typing import Any, Self
 
-from . import chosen, codes, entity_values, keys, location, origin, personal, prose, shapes, values
+from . import codes, entity_values, keys, location, origin, personal, prose, shapes, values
 from .knowledge import Knowledge
 from .mask import ANY_MASK, MASK, Detail, Span, behind_masks, has_mask, mask_spans, replace_spans
 from .ordinary import is_ordinary
@@ -151,9 +151,9 @@ class TextRedactor:
     def _by_form(self, text: str, in_yaml: bool) -> str:
         knowledge = self._knowledge
         is_id = None if self._is_echo else self._is_id
-        text = shapes.mask(text, is_id=is_id, no_codes=self._spared, in_yaml=in_yaml)
-        if is_id:
-            text = mask_spans(text, chosen.find(text, self._is_name))
+        text = shapes.mask(
+            text, is_id=is_id, is_name=self._is_name, no_codes=self._spared, in_yaml=in_yaml
+        )
         if knowledge.is_partial and is_id:
             text = mask_spans(text, prose.possible_passwords(text, (0, len(text)), is_id))
         if entity_values.names_holder(text):

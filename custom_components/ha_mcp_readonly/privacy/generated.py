@@ -33,6 +33,7 @@ _SHORT_HEX = re.compile(r"(?i)(?!00|.{6}(?:fffe|feff))(?=.*\d)(?=.*[a-f])[0-9a-f
 _UUIDS = re.compile(_UUID)
 _KEY_BEFORE = re.compile(r"""(?<![?&\w])(\w{1,40})['"]?(?:[:=]+| ==)[\s\['"-]{0,40}+\Z""")
 _THING_BEFORE = re.compile(r"(?i)\b(?:run|device|entity|entry|context)(?:[ _]id)?[ :'\"`(]+\Z")
+_VERSION_BEFORE = re.compile(r"""(?i)(?:firmware|version|model)['"]?[:=]? ?['"]?\Z""")
 _DOMAIN_BEFORE = re.compile(r"[a-z_]{3,24}\.\Z")
 # A Broadlink packet starts with its kind, infrared or radio, its repeats and its length.
 _REMOTE_SIGNAL = re.compile(r"(?:Jg|sg|sQ|sc|1w)[A-Za-z0-9+/]{2}A[A-Za-z0-9+/]{63}")
@@ -43,6 +44,7 @@ _QUERY_VALUE = re.compile(r"=(?<=[\w\]]=)([^\s'\"&#<>`\\{}\[\]()]{6,}+)")
 _ESCAPE = re.compile(r"%[0-9A-Fa-f]{2}")
 _NUMBERED = re.compile(r"(?i)(?:id|no|nr|num|number|tag|plz|from|to|start|end|date)s?\Z")
 _NAME_BEFORE = re.compile(r"(?:\S[?&]|&amp;)([\w.\[\]-]{1,60})\Z")
+_COLOUR = re.compile(r"#[0-9A-Fa-f]{6}")
 _DATE_OR_VERSION = re.compile(r"v?\d+[-.:]\d+(?:[-.:+T]|%3A|%2B|\d|Z|b|rc)*+")
 _DUMPED = re.compile(r"""['"=]([^\s'"=,;&/()\[\]{}<>]{6,64}+)(?=['",;&)\s]|\Z)(?!['"]:)""")
 
@@ -83,6 +85,8 @@ def pieces(text: str) -> set[str]:
 
 def may_be_password(value: str) -> bool:
     """Judge a value that may be chosen as well as generated, such as `hunter22` or `pa$$word1`."""
+    if _COLOUR.fullmatch(value):
+        return False
     parts = _PART.findall(value)
     if any(map(may_be_key, parts)) or is_generated_in_parts(value):
         return True
@@ -132,7 +136,7 @@ def _between_words(word: str) -> Iterator[Span]:
 
 
 def _is_public(word: str, before: str) -> bool:
-    if _REMOTE_SIGNAL.match(word):
+    if _REMOTE_SIGNAL.match(word) or (len(word) < 24 and _VERSION_BEFORE.search(before)):
         return True
     if (domain := _DOMAIN_BEFORE.search(before)) and keys.is_entity_id(domain[0] + word):
         return True

@@ -12,6 +12,7 @@ _ROUTINE_KEYS = frozenset({"sequence", "actions", "triggers", "use_blueprint"})
 _REQUEST_KEYS = frozenset(
     {"resource", "resource_template", "command_topic", "tap_action", "hold_action"}
 )
+_REQUEST_PAIRS = ({"url", "method"}, {"url", "payload"}, {"type", "content"})
 
 
 def is_routine(keys: set[str]) -> bool:
@@ -20,12 +21,8 @@ def is_routine(keys: set[str]) -> bool:
 
 
 def is_request(keys: set[str]) -> bool:
-    """Tell by its keys what else sends data: a REST or MQTT entity, a command or a card."""
-    return (
-        not _REQUEST_KEYS.isdisjoint(keys)
-        or {"url", "method"} <= keys
-        or {"url", "payload"} <= keys
-    )
+    """Tell by its keys what else spells values out: a REST or MQTT entity, a command or a card."""
+    return not _REQUEST_KEYS.isdisjoint(keys) or any(pair <= keys for pair in _REQUEST_PAIRS)
 
 
 @dataclass(eq=False)

@@ -5,10 +5,10 @@ in every language, so what somebody typed is left out, whatever it says.
 """
 
 import re
-from collections.abc import Callable
 from typing import Any
 
 from . import chosen, codes, keys
+from .chosen import IsName
 from .mask import ANY_MASK, replace_spans
 
 LEFT_OUT = "…"
@@ -38,8 +38,6 @@ _EXPRESSION = re.compile(r"(\{\{.*?\}\}|\{%.*?%\})", re.DOTALL)
 _LITERAL = re.compile(r"""(['"])(.*?)\1""", re.DOTALL)
 _QUOTED = re.compile(r"""(?<![\w\[])(['"`])(.*?)(?:\1(?!\w)|\Z)""")
 _NAME_BEFORE = re.compile(r"""(?:\w\[|attr\((?:[^(),]*+,)?|attribute ?=|strftime\(|custom\() ?\Z""")
-
-type IsName = Callable[[str], bool]
 
 
 def of_definition(value: Any, is_name: IsName, key: str = "", *, is_free: bool = False) -> Any:

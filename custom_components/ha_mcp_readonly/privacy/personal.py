@@ -115,8 +115,29 @@ _DYNAMIC_DOMAINS = tuple(
 _DYNAMIC_HOST = re.compile(
     rf"(?<![\w-])(?!www\.)[\w-]{{1,63}}+(?:{'|'.join(map(re.escape, _DYNAMIC_DOMAINS))})\b"
 )
-_NAMED_MAC = re.compile(r"""mac(?:_address)?['"]?[:=] ?['"]?((?:[0-9a-f]{2}_?){5}[0-9a-f]{2})\b""")
-_UPDATED_HOST = re.compile(r"[?&]domains=([\w,-]++)(?!\.)")
+# (detail, hints, pattern on folded text): these have no form of their own.
+_LABELLED = tuple(
+    (detail, words(hints), re.compile(pattern))
+    for detail, hints, pattern in (
+        (
+            Detail.MAC,
+            "mac",
+            r"""mac(?:_address)?['"]?[:=] ?['"]?((?:[0-9a-f]{2}_?){5}[0-9a-f]{2})\b""",
+        ),
+        (Detail.HOST, "domains=", r"[?&]domains=([\w,-]++)(?!\.)"),
+        (
+            Detail.PHONE,
+            "tel phone to=",
+            r"(?:(?:\btel\b|tele(?:f|ph)on|\bphone)[^\n\d_|]{0,20}+|[?&]to=(?!1[5-9]\d{8}))"
+            r"(?<![\w\[])(\+?\d(?:[ -]?\d){8,12}+)(?![\w:.]\w)",
+        ),
+        (
+            Detail.TEXT,
+            "pesel iban imei",
+            r"""\b(?:pesel|iban|imei)['"]?[:=] ?['"]?(\w{0,2}\d\w{8,31}+)""",
+        ),
+    )
+)
 _NAMED_NETWORK = re.compile(
     r"""ssid(?<!bssid)['"]?(?::\ ?|=|\ (?=['"]))(?:
     ['"]([^'"\n\[{]{1,32})['"]
@@ -193,10 +214,9 @@ def _by_label(text: str) -> Iterator[Found]:
     if "." in text and any(domain in text for domain in _DYNAMIC_DOMAINS):
         yield from ((*match.span(), Detail.HOST) for match in _DYNAMIC_HOST.finditer(text))
     folded = fold(text)
-    if "mac" in folded:
-        yield from ((*match.span(1), Detail.MAC) for match in _NAMED_MAC.finditer(folded))
-    if "domains=" in text:
-        yield from ((*match.span(1), Detail.HOST) for match in _UPDATED_HOST.finditer(text))
+    for detail, hints, pattern in _LABELLED:
+        if any(hint in folded for hint in hints):
+            yield from ((*match.span(1), detail) for match in pattern.finditer(folded))
     if any(hint in folded for hint in ("wifi", "wi-fi", "wlan", "network", "netzwerk", "ssid")):
         for match in _NETWORK_IN_PLACE.finditer(folded):
             yield *match.span(match.lastindex or 0), Detail.NETWORK

@@ -8,7 +8,7 @@ import re
 from collections.abc import Container, Iterator
 from functools import cache
 
-from . import codes, commands, generated, pairs, prose
+from . import chosen, codes, commands, generated, pairs, prose
 from .generated import IsId
 from .keys import is_reference
 from .mask import Span, fold, mask_spans
@@ -39,6 +39,7 @@ _PLACES = (
     ),
     (" / ", r"(?:\b(?:admin|root)|(?:login|user|zugang)\w{0,8}:? [\w.@-]{2,40}+) / ([\w-]{6,64}+)"),
     ("=", r"[?&]u(?:sr|ser\w{0,5})?=[^\s&]{1,64}+&(?:p|pa|k)=([^\s&'\"]{4,64}+)"),
+    ("p=", r"[?&]p=([a-z][\w!*-]{5,64}+)(?![./])"),
     ("wifi:", r"wifi:(?:[a-z]:[^;\n]{0,64}+;){0,4}p:((?:\\;|[^;\n]){1,128}+);"),  # a QR code
     ("auth", rf"auth ?=? ?\( ?[^,()\n]{{1,100}}+, ?{_QUOTED}"),
     ("login(", rf"login\( ?['\"][^,()\n]{{1,100}}+, ?{_QUOTED}"),
@@ -63,11 +64,16 @@ _compile = cache(re.compile)
 
 
 def mask(
-    text: str, *, is_id: IsId | None, no_codes: Container[str] = (), in_yaml: bool = False
+    text: str,
+    *,
+    is_id: IsId | None,
+    is_name: chosen.IsName,
+    no_codes: Container[str] = (),
+    in_yaml: bool = False,
 ) -> str:
     """Mask all that has a credential's shape: the shape layer's one entry point.
 
-    Without `is_id`, what merely looks generated stays. `no_codes` are known not to open anything.
+    Without `is_id`, what merely looks generated or chosen stays. `no_codes` open nothing.
     """
     spans = list(generated.find(text, is_id)) if is_id and len(text) >= _SHORTEST else []
     if "eyJ" in text or "hmro_" in text or not _ONE_NAME.fullmatch(text):
@@ -75,8 +81,9 @@ def mask(
         spans += pairs.find(text, folded, no_codes, in_yaml=in_yaml)
         if len(text) >= _SHORTEST:
             spans += _by_place(text, folded)
-            spans += prose.find(text, folded, is_id) if is_id else ()
-    return mask_spans(text, spans) if spans else text
+            spans += prose.find(text, folded, is_id, is_name) if is_id else ()
+    text = mask_spans(text, spans) if spans else text
+    return mask_spans(text, chosen.find(text, is_name)) if is_id else text
 
 
 def _by_place(text: str, folded: str) -> Iterator[Span]:

@@ -89,7 +89,7 @@ async def test_no_canary_reaches_assist_or_the_owners_page(home, canaries):
     [
         ("keys", "attribute_word"),
         ("shapes", "picture"),
-        ("values", "entry_chosen"),
+        ("values", "default_code"),
     ],
 )
 async def test_without_one_layer_its_canary_gets_out(home, canaries, fault, layer, place):
@@ -147,5 +147,7 @@ async def test_ordinary_text_comes_through_unchanged(home):
         ("read_config_file", {"path": "packages/probe.yaml"}),
         ("render_template", {"templates": "{{ states('input_text.memo') }}"}),
     ]
-    seen = [*await walk.over_mcp(home, requests), (await walk.snapshots(home))[0]]
+    # Only the full snapshot has free text.
+    full = (each for each in await walk.snapshots(home) if each.arguments["profile"] == "full")
+    seen = [*await walk.over_mcp(home, requests), *full]
     assert [f"{each}: {each.text[:500]}" for each in seen if ORDINARY not in each.text] == []
