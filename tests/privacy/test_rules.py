@@ -167,6 +167,8 @@ button:
 sequence:
 - variables:
     sitter: '«4821»'
+    heater_watts: 1825
+    cutoff: 1250
     check: '{{ entered == «5932» and power * 1234 > 1535 }}'
 - action: remote.send_command
   data:

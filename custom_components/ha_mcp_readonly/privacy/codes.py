@@ -59,7 +59,9 @@ _QUANTITY = _any_word(
     r"""\w*seconds|minutes|delay|timeout|for|duration|interval|transition|id|port|min|max|step"""
     r"""|above|below|kelvin|temp|brightness|position|width|height|year|version|features|model"""
     r"""|cluster|parameter|bitmask|baud\w*|unit|price|size|count|limit|frequency|time\w*|ms"""
-    r"""|level|speed|volume|offset|station|stop|channel|idx|slave|threshold|^params$|zones?|elevation|radius|coord"""
+    r"""|level|speed|volume|offset|station|stop|channel|idx|slave|threshold|^params$|zones?"""
+    r"""|elevation|radius|coord|watts?|power|energy|k?wh|lux|illuminance|ppm|voltage|pressure|rpm"""
+    r"""|distance|capacity|weight|amount|rate"""
     r"""|address|register|index|\w*pattern|colou?r|^event$"""
 )
 
@@ -107,7 +109,7 @@ _KEY_BEFORE = re.compile(r"""[{,] ?['"]?([a-z_]++)['"]?: ?['"]?\Z""")
 _WORD_BEFORE = re.compile(r"""([A-Za-z_]++)['"]?(?:[:=]|\ ==|\ is)?\ ?['"#]?\Z""")
 _NUMBERS_THINGS = re.compile(
     r"(?i)(?<![a-z])(?:line|issues?|pr|pull|flight|train|bus|route|room|order"
-    r"|ticket|pid|node|power|lux|rpm|total|mean|since|until|than|of)\Z"
+    r"|ticket|pid|node|total|mean|since|until|than|of)\Z"
 )
 _COUNTED_AFTER = re.compile(
     r" ?(?:[€$£]|(?:[mk]?[VAW]|Hz|hPa|[Ll]ux|mm|ml|kg|min|sec|kcal|EUR|USD)\b)"
@@ -211,6 +213,7 @@ def in_written(text: str, span: Span | None = None) -> Iterator[Span]:
         if not (
             is_named
             or _BUTTON.fullmatch(text, start, end)
+            or (end - start == 4 and text.endswith("50", start, end))  # as a setting is rounded
             or _COUNTED_AFTER.match(text, end)
             or (is_in_expression(text, start) and not _EQUALS.search(text, start - 9, start))
         ):
