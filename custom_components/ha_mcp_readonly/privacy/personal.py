@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from ipaddress import IPv4Address, IPv6Address
 from threading import Lock
 
@@ -16,7 +17,7 @@ _MOST_NUMBERED = 50_000
 
 # The hints start with a literal, which makes them many times faster than the patterns.
 _IPV4_HINT = re.compile(r"\.\d{1,3}\.\d{1,3}\.\d")
-_IPV4 = re.compile(r"(?<![0-9A-Za-z])(?<!\d\.)\d{1,3}(?:\.\d{1,3}){3}(?![0-9A-Za-z]|\.\d)")
+_IPV4 = re.compile(r"[0-9](?<![0-9A-Za-z].)(?<!\d\..)\d{0,2}(?:\.\d{1,3}){3}(?![0-9A-Za-z]|\.\d)")
 _IPV6_HINT = re.compile(r":(?<=[0-9a-fA-F]{4}:)[0-9a-fA-F]{0,4}:")
 _IPV6 = re.compile(r"(?i)(?<!\w)(?:[23][0-9a-f]{3}|f[cde][0-9a-f]{2})(?::[0-9a-f]{0,4}){2,7}(?!\w)")
 _VERSION_WORD = r"(?<![a-z])(?:versions?|firmware|fw|sw|hw|ver|build|release|installed|latest)"
@@ -34,7 +35,7 @@ _STREET_AFTER = (
     "|Close|Crescent|Parkway|Pkwy|Highway|Hwy|Square|Circle|Trail|Gardens|Grove|Loop"
 )
 _STREET_ENDING = (
-    "tra(?:ß|ss)e|tr\\.|traat|weg|laan|gracht|plein|kade|gasse|platz|allee|gatan|vägen|vej|veien"
+    "traße|trasse|tr\\.|traat|weg|laan|gracht|plein|kade|gasse|platz|allee|gatan|vägen|vej|veien"
     "|gade|katu"
 )
 _STREET_BEFORE = (
@@ -45,6 +46,13 @@ _JOINER = r"(?: (?:de|du|des|la|le|del|della|da|do)\b)*+"
 # The town is as good as rounded coordinates. A postal code after the street is not.
 _POSTAL_CODE = r"\d{4,5}(?: ?[A-Z]{2}\b)?|[A-Z]{1,2}\d\w? \d[A-Z]{2}"
 _POSTAL = rf"(?:,?(?: {_NAME},?){{0,3}}(?: [A-Z]{{2}})? (?:{_POSTAL_CODE})\b)?"
+
+
+def _space_after(alternatives: str) -> str:
+    """Look back from a space, which the regex engine finds far faster than one of many words."""
+    return f"(?:{'|'.join(f'(?<={word} )' for word in alternatives.split('|'))})"
+
+
 # (detail, hint, pattern)
 _FORMS = tuple(
     (detail, re.compile(hint), re.compile(pattern))
@@ -91,13 +99,13 @@ _FORMS = tuple(
         ),
         (
             Detail.ADDRESS,
-            rf"(?:{_STREET_ENDING}) \d",
+            rf" (?=\d){_space_after(_STREET_ENDING)}",
             rf"\b(?:{_NAME}(?: (?=S)|(?<=er) ))?[A-ZÀ-Þ][\w-]{{0,40}}?(?:{_STREET_ENDING})"
             rf" \d{{1,4}}[a-zA-Z]?\b{_POSTAL}",
         ),
         (
             Detail.ADDRESS,
-            rf"(?:{_STREET_BEFORE}) ",
+            rf" (?=[A-ZÀ-Þ]|d[aeou]|l[ae] ){_space_after(_STREET_BEFORE)}",
             rf"\b\d{{1,4}},? (?:{_STREET_BEFORE}){_JOINER}(?: {_NAME}){{1,3}}{_POSTAL}"
             rf"|\b(?:{_STREET_BEFORE}){_JOINER}(?: {_NAME}){{1,3}},? \d{{1,4}}\b{_POSTAL}",
         ),
@@ -253,16 +261,21 @@ def whole(value: str | float, kind: Kind) -> Detail | None:
 
 def _ipv4(text: str, is_address: bool) -> Iterator[Found]:
     for match in _IPV4.finditer(text):
-        try:
-            address = IPv4Address(match[0])
-        except ValueError:
-            continue
-        # These are the same in every home, and a netmask is among the reserved ones.
-        if address.is_loopback or address.is_multicast or address.is_reserved:
-            continue
-        before = text[max(0, match.start() - 80) : match.start()].rpartition("\n")[2]
-        if address.packed[0] and (is_address or not _is_version(address, before)):
-            yield *match.span(), Detail.IP
+        if address := _telling_address(match[0]):
+            before = text[max(0, match.start() - 80) : match.start()].rpartition("\n")[2]
+            if is_address or not _is_version(address, before):
+                yield *match.span(), Detail.IP
+
+
+@lru_cache(maxsize=256)
+def _telling_address(written: str) -> IPv4Address | None:
+    try:
+        address = IPv4Address(written)
+    except ValueError:
+        return None
+    # These are the same in every home, and a netmask is among the reserved ones.
+    is_common = address.is_loopback or address.is_multicast or address.is_reserved
+    return None if is_common or not address.packed[0] else address
 
 
 def _is_version(address: IPv4Address, before: str) -> bool:
