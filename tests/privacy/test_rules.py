@@ -348,6 +348,7 @@ DETAILS = {
     "ssid: Heron\nstreet: Elm\nband: 5": "ssid: [network 1]\nstreet: [address 1]\nband: 5",
     "tel. 503 118 276, /sms?to=48601734982": "tel. [phone 1], /sms?to=[phone 2]",
     "pesel: '77031408451'": "pesel: '[text 1]'",
+    "bei 52,37411 / 4,89301, nicht 21,45678": "bei 52,37 / 4,89, nicht 21,45678",
     "peer our-house.ddns.net": "peer [host 1]",
     "parked at 52.37411": "parked at 52.37",
     "next_rising=2027-01-03T07:49:31.123456+00:00": "next_rising=2027-01-03T07:49:00+00:00",

@@ -16,6 +16,8 @@ _ONE_LINE = 2_000
 _DECIMAL_HINT = re.compile(r"\.\d\d\d(?<!\d\d:\d\d\.\d\d\d)")
 _NUMBER = r"-?\d{1,3}\.\d{3,}+"
 _ALONE = re.compile(r"(?<![\d.])(?<!\d:)\d{1,3}\.(\d{3,}+)(?!\.\d)")
+_COMMA_HINT = re.compile(r",(?<=\d,)\d{4}")
+_WITH_COMMA = re.compile(r"(?<![\d.])(?<!\d[:,])\d{1,3},(\d{4,}+)(?![.,]\d)")
 _NAMED = re.compile(
     rf"(?i)(?<![a-z])m?(?:latitude|longitude|lat|lon|lng|long)['\"]?[ :=]{{1,4}}['\"]?({_NUMBER})"
 )
@@ -37,6 +39,8 @@ def blur(text: str, home: Position) -> str:
     """Round the coordinates and the sun's times in any text."""
     if "next_" in text:
         text = _SUN_TIME.sub(lambda match: to_the_minute(match[0]), text)
+    if home and "," in text and _COMMA_HINT.search(text):
+        text = _WITH_COMMA.sub(lambda match: _round_with_comma(match, home), text)
     if "." not in text or not _DECIMAL_HINT.search(text):
         return text
     if len(text) > _ONE_LINE and "\n" in text:
@@ -85,6 +89,12 @@ def _is_close(number: float, decimals: int, home: Position) -> bool:
 
 def _rounded(number: str) -> str:
     return f"{float(number):.{DECIMALS}f}"
+
+
+def _round_with_comma(match: re.Match[str], home: Position) -> str:
+    number = match[0].replace(",", ".")
+    is_close = _is_close(float(number), len(match[1]), home)
+    return _rounded(number).replace(".", ",") if is_close else match[0]
 
 
 def _round_match(match: re.Match[str]) -> str:

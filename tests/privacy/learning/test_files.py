@@ -49,6 +49,12 @@ async def test_a_secrets_file_is_learned_even_if_it_does_not_parse(write, knows,
     assert await knows(CANARY)
 
 
+async def test_a_word_that_was_commented_out_is_learned_and_a_remark_is_not(write, knows):
+    write("secrets.yaml", "# Note: remember\n# old: aardvark\n#nas: aardvarkly1\na: b")
+    known = [await knows(word) for word in ("remember", "aardvark", "aardvarkly1")]
+    assert known == [False, True, True]
+
+
 async def test_a_secrets_file_in_utf_16_is_learned(config_dir, knows):
     (config_dir / "secrets.yaml").write_text(f"a: {CANARY}\r\n", encoding="utf-16")
     assert await knows(CANARY)
