@@ -96,3 +96,40 @@ async def test_crashes_that_name_no_level_are_errors(ask, supervisor):
 
     assert {found[text.splitlines()[0]] for text in errors} == {"ERROR", "CRITICAL"}
     assert [found[text] for text in others] == ["WARNING", "INFO", "INFO"]
+
+
+async def test_a_code_keeps_records_apart_and_an_amount_does_not(ask, log):
+    causes = [
+        ("Error fetching acme data: {}, message='', url='http://a/b'", 401, 500),
+        ("Request 17 failed with status {}.", 401, 500),
+        ("Server said HTTP/1.1 {}", 403, 503),
+        ("Unexpected answer ({})", 404, 429),
+        ("Command failed (with return code {}): ls", 1, 127),
+        ("Lost the broker: [Errno {}]", -2, -3),
+        ("Write refused, error={}", "0x8b", "0x86"),
+        (f"Update failed\n{TRACEBACK}\n{FRAME}acme.ApiError: {{}}", 7, 9),
+    ]
+    amounts = [
+        ("Update failed after {} tries", 401, 500),
+        ("Timeout error: {} ms", 401, 500),
+        ("Got error {} times", 3, 4),
+        ("Bad result: {}.5", 20, 21),
+        ("Connection error: 10.0.0.{}:80", 4, 5),
+        ("Queue length: {}", 401, 500),
+    ]
+    for kinds, counts in ((causes, [1, 2]), (amounts, [3])):
+        for text, one, other in kinds:
+            log.write_text("")
+            await rows(ask)
+            log.write_text("".join(line(text.format(each)) for each in (one, other, other)))
+            assert sorted(each.get("count", 1) for each in await rows(ask)) == counts, text
+
+
+async def test_what_memory_counts_together_shows_each_code(hass, ask):
+    assert await async_setup_component(hass, "system_log", {})
+    for status in (401, 500):
+        remember(f"Refused with status {status}", time.time())
+
+    [row] = await rows(ask, logger="acme")
+
+    assert all(status in row["message"] for status in ("401", "500"))

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cache
+from http import HTTPStatus
 
 from ...privacy.redactor import Redactor
 from .parse import Level, RawRecord
@@ -20,9 +21,21 @@ _GROUP_MARGIN = re.compile(r"^ *+(?:\| ?|\+-.*+\n?)", re.MULTILINE)
 _UNINDENTED = re.compile(r"\n(?=\S)")
 # Counters, addresses and ids differ between repeats of one fault. Digits inside a name, as in
 # `sensor.room_2` or `light.0x17`, stay: they tell two things apart.
-_VARYING = re.compile(
-    r"\b(?<![a-z_]\.)(?:0x[0-9a-f]++|[0-9a-f]{16,}+|[0-9A-Z]{26}\b|\d++)", re.ASCII
+_VARYING = re.compile(r"\b(?<![a-z_]\.)(0x[0-9a-f]++|[0-9a-f]{16,}+|[0-9A-Z]{26}\b|\d++)", re.ASCII)
+# A code is the cause itself. It is known by its label, or as an HTTP status that a failure ends in.
+_LONGEST_LABEL, _LONGEST_CODE = 40, 10
+_CODE_LABEL = re.compile(
+    r"(?:code|status|errno|err|error|exception|http(?:/#(?:\.#)?)?|response|result|reason|\brc"
+    r"|returned|(?:responded|replied|answered|failed|exited) with|signal)[ :=(\[<'\"-]{1,5}$",
+    re.IGNORECASE,
 )
+_FAILURE = re.compile(
+    r"err|fail|exception|unable|unexpected|invalid|not |status|http", re.IGNORECASE
+)
+_AN_AMOUNT = re.compile(
+    r"[.,:/-]$|%| ?(?:[mµ]?s|sec|seconds|min|minutes|times|of|[kM]?B|bytes|items|rows|dBm?)\b"
+)
+_HTTP_FAILURES = frozenset(str(each.value) for each in HTTPStatus if each >= HTTPStatus.BAD_REQUEST)
 _PART_OF_AN_ID = re.compile(r"[a-z]*+\d[0-9a-z]*+|[0-9a-f]{16,}+", re.IGNORECASE)
 
 
@@ -51,7 +64,7 @@ class Entry:
     message: str
     traceback: str
     pattern: int
-    """Equal for records that differ only in their numbers."""
+    """Equal for records that differ only in numbers that are no codes."""
 
 
 @dataclass(slots=True)
@@ -118,8 +131,40 @@ def redacted_entry(redactor: Redactor, record: RawRecord) -> Entry:
     text = redact(record.text).rstrip()
     at = marker.start() if (marker := _TRACEBACK.search(text)) else len(text)
     message, traceback = text[:at], text[at + 1 :]
-    pattern = hash(_VARYING.sub("#", f"{message}\n{exception_of(traceback)}"))
+    pattern = _pattern(f"{message}\n{exception_of(traceback)}", {})
     return Entry(record.level, redactor.text(record.logger), message, traceback, pattern)
+
+
+def _pattern(text: str, known: dict[int, list[tuple[int, bool]]]) -> int:
+    """Hash a text without what varies. `known` spares the repeats the search for codes."""
+    parts = _VARYING.split(text)
+    shape = hash(tuple(parts[::2]))
+    if (places := known.get(shape)) is None:
+        places = known[shape] = list(_places_of_codes(parts))
+    if not places:
+        return shape
+    codes = (
+        (at, parts[at])
+        for at, has_label in places
+        if (len(parts[at]) <= _LONGEST_CODE if has_label else parts[at] in _HTTP_FAILURES)
+    )
+    return hash((shape, *codes))
+
+
+def _places_of_codes(parts: list[str]) -> Iterator[tuple[int, bool]]:
+    """Yield which of the numbers between the words may be a code, and whether it has a label."""
+    before, has_failed = "", False
+    for at in range(1, len(parts), 2):
+        before = f"{before}#{parts[at - 1]}"[-_LONGEST_LABEL:]
+        has_failed = has_failed or bool(_FAILURE.search(parts[at - 1]))
+        # A full stop that ends the text is no decimal point.
+        after = parts[at + 1] + ("" if at + 2 < len(parts) else " ")
+        if _AN_AMOUNT.match(after):
+            continue
+        if _CODE_LABEL.search(before):
+            yield at, True
+        elif has_failed and before.endswith((": ", "(", "[", "got ", "received ")):
+            yield at, False
 
 
 def exception_of(traceback: str) -> str:
@@ -158,6 +203,7 @@ class LogIndex:
         )
         self._exact = exact
         self._kept: dict[int, _Kept] = {}
+        self._places: dict[int, list[tuple[int, bool]]] = {}
         self._size = 0
         self.renew_budget()
 
@@ -184,7 +230,7 @@ class LogIndex:
                 continue
             self._work -= len(text)
             # Keyed by hash, so that unredacted text is not kept.
-            key = hash((level, logger, text if self._exact else _VARYING.sub("#", text)))
+            key = hash((level, logger, text if self._exact else _pattern(text, self._places)))
             if (kept := self._kept.get(key)) is None:
                 kept = self._kept[key] = _Kept(redacted_entry(self._redactor, record), time)
                 self._room -= _ENTRY_COST + len(text)

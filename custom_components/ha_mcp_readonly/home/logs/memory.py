@@ -32,7 +32,11 @@ async def async_remembered(
             for text in item.messages
         ]
         if found := [e for e in entries if wanted.admits(e) and (e.logger, e.pattern) not in known]:
-            yield Repeats(found[-1], item.count, item.first, item.last)
+            # Home Assistant counts all that one line of code wrote together, whatever it says.
+            kinds = {each.pattern: each.message for each in found}
+            others = [text for pattern, text in kinds.items() if pattern != found[-1].pattern]
+            message = " | earlier: ".join([found[-1].message, *reversed(others)])
+            yield Repeats(replace(found[-1], message=message), item.count, item.first, item.last)
         if (
             wanted.words
             and item.may_lack_messages
