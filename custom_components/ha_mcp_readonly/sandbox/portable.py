@@ -1,6 +1,8 @@
 """Values made fit for the worker, which has no integration's classes and must import none."""
 
 import enum
+import io
+import pickle
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta, tzinfo
@@ -8,7 +10,7 @@ from decimal import Decimal
 from functools import cache, lru_cache
 from typing import Any
 
-from homeassistant.core import Context, State
+from homeassistant.core import Context, EventOrigin, State
 
 from ..privacy.plain import simplify
 
@@ -95,12 +97,10 @@ def _built(container: type, items: list[Any]) -> Any:
 
 def trusted(value: Any) -> Any:
     """Copy a single value that holds no credential."""
-    if type(value) in _PLAIN:
+    if type(value) in _PLAIN or isinstance(value, date | EventOrigin):
         return value
     if isinstance(value, enum.Enum):
         return _portable_enum(value)
-    if isinstance(value, datetime):
-        return _portable_time(value)
     plain = simplify(value)
     if isinstance(value, str | int | float):
         return plain
@@ -114,9 +114,7 @@ def portable_state(
     """Copy a state with other contents and times, and without the event behind its context."""
     context = state.context
     origin = (context.user_id, context.parent_id, context.id) if context else ()
-    return Built(
-        _state, state.entity_id, value, attributes, tuple(map(_portable_time, times)), origin
-    )
+    return Built(_state, state.entity_id, value, attributes, tuple(times), origin)
 
 
 def _state(
@@ -129,10 +127,30 @@ def _state(
     return State(entity_id, value, attributes, *times, Context(*origin), validate_entity_id=False)
 
 
-def _portable_time(value: datetime) -> Built:
-    """Send it as text: pickling a subclass would have the worker import its module."""
-    zone = value.tzinfo if type(value.tzinfo).__module__ == "zoneinfo" else None
-    return Built(_time, value.isoformat(), zone, value.fold)
+class _Pickler(pickle.Pickler):
+    """Sends dates and times as text, wherever they stand.
+
+    A subclass, or a reducer that some library has registered for them, would have the worker
+    import that library, which may patch the worker's clock.
+    """
+
+    def reducer_override(self, value: Any) -> Any:
+        if not isinstance(value, date):
+            return NotImplemented
+        if not isinstance(value, datetime):
+            return _date, (value.isoformat(),)
+        zone = value.tzinfo if type(value.tzinfo).__module__ == "zoneinfo" else None
+        return _time, (value.isoformat(), zone, value.fold)
+
+
+def pickled(frame: Any) -> bytes:
+    """Return a frame as the worker reads it."""
+    _Pickler(written := io.BytesIO(), pickle.HIGHEST_PROTOCOL).dump(frame)
+    return written.getvalue()
+
+
+def _date(text: str) -> date:
+    return date.fromisoformat(text)
 
 
 def _time(text: str, zone: tzinfo | None, fold: int) -> datetime:

@@ -3,13 +3,14 @@
 import asyncio
 import json
 import os
-import pickle
 import sys
 import time
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
+
+from .portable import pickled
 
 # The worker at its largest, with room to spare for Home Assistant.
 _NEEDED_MEGABYTES = 250
@@ -82,7 +83,7 @@ class WorkerProcess:
 
     async def send(self, frame: Any) -> None:
         """Send one pickle."""
-        self._input.write(pickle.dumps(frame, pickle.HIGHEST_PROTOCOL))
+        self._input.write(pickled(frame))
         try:
             await self._input.drain()
         except ConnectionError as error:

@@ -49,7 +49,7 @@ async def async_render(
 ) -> list[Outcome]:
     """Render each template over the home as it is now, or as it was `then`."""
     copy = Copier(home).copy
-    time = trusted(then.time) if then else None
+    time = then.time if then else None
     states = {key: copy(state) async for key, state in paced(then.states.items() if then else ())}
     one = Round(time, states, copy(variables or {}), tuple(range(len(templates))))
     job = Job(
@@ -73,7 +73,7 @@ async def async_replay(
     def rounds() -> Iterator[Round]:
         copy = Copier(home).copy
         for moment, indexes in zip(moments, chosen, strict=True):
-            yield Round(trusted(moment.time), copy(moment.states), copy(moment.variables), indexes)
+            yield Round(moment.time, copy(moment.states), copy(moment.variables), indexes)
 
     job = Job(
         templates=templates,
