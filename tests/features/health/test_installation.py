@@ -147,6 +147,7 @@ async def test_safe_mode_is_critical(hass, examine):
 
 
 STOP = "supervisor.docker.manager", "Stopping addon_core_mosquitto application"
+START = "supervisor.docker.app", "Starting Docker app ha/amd64-addon-mosquitto with version 6"
 SIGTERM = "supervisor.apps.app", "App Mosquitto broker did not handle SIGTERM (exit code 143)"
 EXIT = "supervisor.apps.app", "App Mosquitto broker exited with non-zero exit code 137"
 WATCHDOG = "supervisor.apps.app", "Watchdog found app Mosquitto broker is failed, restarting..."
@@ -175,6 +176,8 @@ async def test_the_disk_and_why_an_app_is_in_error(supervisor, examine, monkeypa
     assert await judged((90, EXIT), (89, WATCHDOG), (9, STOP)) == ("info", False)
     assert await judged((90, STOP), (9, EXIT)) == ("error", True)
     assert await judged((9, EXIT), (9, WATCHDOG), (8.9, STOP)) == ("error", True)
+    assert await judged((9, STOP), (8.9, START), (8.8, EXIT)) == ("error", True)
+    assert await judged((9, START), (8.9, STOP), (8.8, EXIT)) == ("info", False)
     assert await judged() == ("warning", False)
     details["boot"] = "manual"
     assert await judged() == ("info", False)
@@ -227,6 +230,11 @@ async def test_a_backup_of_an_app_alone_is_no_backup_of_the_home(build, manager,
     assert (await examine("backups"))[0].startswith("warning | Home Assistant has no backup.")
     manager.backup_agents["cloud"] = location(40)
     assert (await examine("backups"))[0].startswith("warning | The newest backup is over 30 days")
+
+
+async def test_a_backup_dated_in_the_future_is_not_a_recent_one(manager, examine):
+    manager.backup_agents["cloud"] = location(-300, 200)
+    assert await examine("backups") == ["warning | The newest backup is over 30 days old."]
 
 
 async def test_an_automatic_backup_that_failed(manager, examine):

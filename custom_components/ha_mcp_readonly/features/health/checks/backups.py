@@ -16,6 +16,7 @@ from ..facts import Facts
 _OVERDUE = {"daily": timedelta(days=3), "custom_days": timedelta(days=9)}
 OLD = timedelta(days=30)
 NEW_HOME = timedelta(days=7)
+_CLOCKS_DIFFER = timedelta(days=1)
 _APPS_ONLY = "Backups of apps or folders alone do not count: they lack Home Assistant itself."
 _NEXT_STEP = "Settings > System > Backups."
 
@@ -37,6 +38,8 @@ async def backups(facts: Facts) -> AsyncIterator[Problem]:
         )
     elif done is None or facts.now - done > limit:
         found, failures = await async_backups(facts.home)
+        # One that was dated by a wrong clock could be of any age.
+        found = [each for each in found if each.date and each.date < facts.now + _CLOCKS_DIFFER]
         newest = next((each.date for each in found if not each.without_home_assistant), None)
         if newest is None or facts.now - newest > limit:
             if failures:

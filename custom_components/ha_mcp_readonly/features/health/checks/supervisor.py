@@ -59,6 +59,11 @@ def _ended(facts: Facts, app: AppLine, records: list[LogGroup]) -> Problem:
     # The watchdog stops an app too, before it tries to start it again.
     if asked and watchdog and watchdog.last > asked.last - _STOPPING:
         asked, exited = None, exited or watchdog
+    # A restart stops it first. The line of a start names the image, which lacks the slug's prefix.
+    image = re.escape(app.slug.partition("_")[2] or app.slug).replace("_", "[_-]")
+    started = _latest(records, rf"Starting Docker \S+ \S*\b{image}(?![\w-])")
+    if asked and started and started.last > asked.last:
+        asked, exited = None, exited if exited and exited.last > started.last else None
     if asked and not (exited and exited.last > asked.last + _STOPPING):
         severity, what, record = Severity.INFO, "was stopped, and did not exit cleanly", asked
     elif record := exited or watchdog:
