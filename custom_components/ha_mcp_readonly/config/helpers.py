@@ -185,7 +185,13 @@ def integration_definitions(loaded: LoadedFiles, _entity_count: int) -> Iterator
         platforms = [node for node in as_list(block.node) if "platform" in as_mapping(node)]
         if platforms or block.domain == "scene":
             for node in (node for node in platforms if "states" not in node):
-                yield from _platform(entities, block, node)
+                yield from _platform(entities, block, node, str(node["platform"]))
+        elif block.domain == "generic_hygrostat":
+            # Its own key lists what are really entries of the humidifier platform.
+            for node in filter(as_mapping, as_list(block.node)):
+                yield from _platform(
+                    entities, replace(block, domain="humidifier"), node, block.domain
+                )
         elif block.domain in _KEYED_HELPERS:
             yield from _keyed(entities, block)
         else:
@@ -219,9 +225,8 @@ class _Entities:
 
 
 def _platform(
-    entities: _Entities, block: IntegrationBlock, node: Mapping[str, Any]
+    entities: _Entities, block: IntegrationBlock, node: Mapping[str, Any], platform: str
 ) -> Iterator[Definition]:
-    platform = str(node["platform"])
     is_helper = platform in FLOWS["helper"] and block.domain != "notify"
     # A trend entry holds several sensors, each with inputs of its own.
     sensors = as_mapping(node.get("sensors")) if platform == "trend" else {}

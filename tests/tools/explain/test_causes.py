@@ -1,5 +1,6 @@
 """A cause is named only if it is on record."""
 
+import pytest
 from homeassistant.setup import async_setup_component
 
 from tests.tools.explain.parts import COLD, porch
@@ -93,3 +94,30 @@ async def test_a_template_that_never_changed_is_explained_by_what_it_reads(stage
     answer = await stage.ask("diagnose_entity", entity_id="binary_sensor.hot")
 
     assert "sensor.temp is 12" in answer.splitlines()[0]
+
+
+@pytest.mark.parametrize("key", ["generic_hygrostat", "humidifier"])
+async def test_a_hygrostat_is_named_though_its_calls_have_no_context(
+    stage, hass, hass_admin_user, key
+):
+    hygrostat = {"name": "Bath", "humidifier": "input_boolean.fan", "target_sensor": "sensor.damp"}
+    hygrostat |= {"device_class": "dehumidifier", "target_humidity": 60, "initial_state": True}
+    hygrostat |= {"platform": "generic_hygrostat"} if key == "humidifier" else {}
+    assert await async_setup_component(hass, "homeassistant", {})
+    await stage.set("20:30", "sensor.damp", "50")
+    await stage.load(porch(), input_boolean={"fan": {}}, **{key: [hygrostat]})
+
+    async def cause(clock):
+        await stage.until(clock)
+        answer = await stage.ask("diagnose_entity", entity_id="input_boolean.fan")
+        return answer.splitlines()[0]
+
+    await stage.set("21:04", "sensor.damp", "80")
+    assert "by humidifier.bath, prompted by sensor.damp becoming 80" in await cause("21:05")
+    target = {"entity_id": "humidifier.bath", "humidity": 95}
+    await stage.call("21:10", "humidifier.set_humidity", hass_admin_user, **target)
+    assert "by humidifier.bath, prompted by the user" in await cause("21:11")
+    await stage.call(
+        "21:20", "homeassistant.turn_on", hass_admin_user, entity_id="input_boolean.fan"
+    )
+    assert "humidifier.bath" not in await cause("21:21")

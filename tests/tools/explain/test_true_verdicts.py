@@ -1,12 +1,17 @@
 """Verdicts that the real engine, or what was really done to the recorder, can contradict."""
 
+from datetime import date
+
 import pytest
+from homeassistant.core import EventOrigin
+from homeassistant.helpers import entity_registry as er
 from homeassistant.setup import async_setup_component
 from pytest_homeassistant_custom_component.components.recorder.common import (
     async_wait_recording_done,
 )
 
 from custom_components.ha_mcp_readonly.base.coverage import IN_PART
+from custom_components.ha_mcp_readonly.home.history import limits
 from tests.tools.explain.parts import COLD, MOTION, porch
 
 
@@ -173,3 +178,82 @@ async def test_a_bound_is_compared_in_its_own_unit(hass, ask):
     for bound, found in ((">1000 W", "oven"), ("<0.5kw", "lamp")):
         answer = await ask("search_entities", state=bound)
         assert [name for name in ("oven", "lamp", "sky") if name in answer] == [found]
+
+
+async def test_a_date_under_a_frozen_clock_leaves_the_workers_clock_alone(stage):
+    await stage.load(porch({"trigger": "time", "at": "21:07"}))
+    await stage.set("21:01", "sensor.bins", "paper", day=date(2027, 1, 8))
+
+    day = "{{ state_attr('sensor.bins', 'day').isoweekday() }}"
+    assert "result: 5" in await stage.ask("render_template", templates=day)
+    assert "21:07:00 | automation.porch_light" in await stage.ask("simulate", steps="delay: 600")
+
+
+async def test_a_state_from_before_a_pause_is_not_carried_past_it_unsaid(stage, hass):
+    await stage.load(porch(when=["{{ is_state('sensor.old', '1') }}"]))
+    await stage.set("21:01", "binary_sensor.motion", "unknown")
+    await stage.set("21:01", "sensor.old", "1")
+    sensors = ("sensor.old", "sensor.new")
+    await pause(stage, hass, "21:02", "21:30", *(("21:10", each, "2") for each in sensors))
+    await stage.set("21:35", "binary_sensor.motion", "off")
+    await stage.set("21:45", "binary_sensor.motion", "on")
+    for each in sensors:
+        await stage.set("21:55", each, "3")
+    await stage.until("22:00")
+
+    for each in sensors:
+        template = f"{{{{ states('{each}') }}}}"
+        for answer in (
+            await stage.ask("get_history", entity_id=each, start="21:40", end="21:50"),
+            await stage.ask("render_template", templates=template, at="21:40"),
+            await stage.ask("diagnose_entity", entity_id=each),
+        ):
+            assert answer.startswith(IN_PART), answer
+            assert "paused" in answer.splitlines()[0]
+        assert IN_PART not in await stage.ask("render_template", templates=template, at="21:56")
+    assert "would run" not in await stage.backtest(automation="porch", start="21:40", end="21:50")
+
+
+async def test_an_events_origin_is_replayed_and_a_list_may_have_been_a_tuple(stage, hass):
+    remote = "{{ trigger.event.origin.name == 'remote' and trigger.event.origin ~ '' == 'REMOTE' }}"
+    await stage.load(
+        named("remote", event("knock"), remote),
+        named("listed", event("listed", rgb=[1, 2])),
+        named("tupled", event("tupled", rgb=[1, 2])),
+        named("compared", event("tupled"), "{{ trigger.event.data.rgb == [1, 2] }}"),
+        named("indexed", event("tupled"), "{{ trigger.event.data.rgb[0] == 1 }}"),
+    )
+    await stage.fire("21:05", "knock")
+    await stage.fire("21:06", "listed", rgb=[1, 2])
+    await stage.fire("21:07", "tupled", rgb=(1, 2))
+    await stage.until("21:08")
+    hass.bus.async_fire("knock", {"rgb": [1, 2]}, EventOrigin.remote)
+    await stage.until("22:00")
+
+    for name in ("remote", "listed", "indexed"):
+        first = (await stage.backtest(automation=name, start="21:01")).splitlines()[0]
+        assert first.endswith("It really ran once; the replay agrees."), first
+    for name in ("tupled", "compared"):
+        answer = await stage.backtest(automation=name, start="21:01")
+        assert "a tuple" in answer
+        assert "would run" not in answer
+    assert "would have run once" in await stage.backtest([event("knock", rgb=[1, 2])])
+
+
+async def test_runs_are_counted_under_former_ids_and_not_under_a_namesake(stage, hass, monkeypatch):
+    monkeypatch.setattr(limits, "EVENTS", 5)
+    namesake = porch(event("often"), do=[], id="namesake", alias="automation.gate")
+    await stage.load(named("door", event("knock")), namesake)
+    for minute, old, new in (("02", "door", "hatch"), ("04", "hatch", "gate")):
+        await stage.fire(f"21:{minute}", "knock")
+        await stage.until(f"21:{minute}:30")
+        er.async_get(hass).async_update_entity(
+            f"automation.{old}", new_entity_id=f"automation.{new}"
+        )
+    await stage.fire("21:06", "knock")
+    for minute in range(10, 17):
+        await stage.fire(f"21:{minute}", "often")
+
+    for end, ran in (("21:16", "3 times"), ("21:03", "once")):
+        answer = await stage.backtest(automation="automation.gate", start="21:01", end=end)
+        assert answer.splitlines()[0].endswith(f"It really ran {ran}; the replay agrees."), answer

@@ -145,4 +145,4 @@ def _run_of(past: Past, logic: Logic, firing: Firing) -> RunMoment:
         .declaring(step.options.get("variables"))
         .declaring(logic.config.get("variables"))
     )
-    return RunMoment(past, firing.at, replace(variables, in_run=True, this=logic.entity_id))
+    return RunMoment(past, firing.at, replace(variables, in_run=True))

@@ -99,7 +99,7 @@ class Logic:
     @property
     def variables(self) -> Variables:
         """The variables that triggers see."""
-        return Variables().declaring(self.config.get("trigger_variables"))
+        return Variables(this=self.entity_id).declaring(self.config.get("trigger_variables"))
 
     @property
     def reads_contexts(self) -> bool:

@@ -121,6 +121,7 @@ class PastEvent:
     """Shared between events with the same data."""
     shown: Callable[[], Mapping[str, Any]]
     context: Callable[[], Context] = Context
+    is_remote: bool = False
 
 
 @dataclass(slots=True)

@@ -9,17 +9,21 @@ from homeassistant.core import Context, State
 
 from ...base.answers.records import Bare, JsonOnly
 from ...base.coverage import WHOLE, Coverage, Read
-from ...base.times import in_local_time
+from ...base.times import Window, in_local_time
+from ...base.tree import as_mapping
 from ...home.history.contexts import ContextRow, RowKind, async_context_rows, async_user_name
 from ...home.history.runs import async_unrecorded
+from ...home.history.states import async_histories
 from ...home.traces import async_runs
 from ...privacy.view import Home
 from ..references.index import async_reference_index
 from ..references.inputs import input_references
+from ..references.model import Kind, Thing
 
 _MOST_CONTEXTS = 12
 _SOON_AFTER = timedelta(seconds=1)
 _CONTROLLERS = ("climate.", "humidifier.", "water_heater.")
+_SWITCHING = "homeassistant.turn_"
 _RUNNABLES = ("automation.", "script.")
 UNKNOWN = "unknown"
 
@@ -107,6 +111,15 @@ async def _async_follow(home: Home, entity_id: str, at: datetime, context: Conte
         user_id = next((each.user_id for each in rows if each.user_id), user_id)
         started = next((link for link in links if link.kind == "automation"), None)
         trigger = (started.detail or "") if started else None
+        is_bare = not (parent_id or user_id) and [each.kind for each in links] == ["action"]
+        if is_bare and any(row.name.startswith(_SWITCHING) for row in rows):
+            links, prompt = await _async_controller(home, entity_id, links[0].at or at)
+            chain.links += links
+            if prompt and prompt.context.id != context_id:
+                entity_id, at = prompt.entity_id, prompt.last_updated
+                context_id, parent_id = prompt.context.id, prompt.context.parent_id
+                user_id = prompt.context.user_id
+                continue
         if parent_id is None:
             break
         if started:
@@ -132,12 +145,53 @@ async def _async_other_actor(
     if not rows or await async_unrecorded(home):
         return Link(None, "integration", "an integration, or an automation that is not recorded")
     # A thermostat switches its heater this way, and writes its own state under what prompted it.
-    if any(row.name.startswith("homeassistant.turn_") for row in rows):
+    if any(row.name.startswith(_SWITCHING) for row in rows):
         prompt = (await async_context_rows(home, parent_id, at + _SOON_AFTER)).found
         written = {row.name for row in prompt if row.kind is RowKind.STATE}
         if len(controllers := [name for name in written if name.startswith(_CONTROLLERS)]) == 1:
             return Link(None, "entity", controllers[0], context_id=parent_id)
     return Link(None, "integration", "an integration")
+
+
+async def _async_controller(
+    home: Home, entity_id: str, at: datetime
+) -> tuple[list[Link], State | None]:
+    """Name the hygrostat or thermostat behind a call without a context, and what prompted it.
+
+    Only its settings and the time tie it to the call.
+    """
+    index = await async_reference_index(home)
+    settings = [
+        (use.definition, as_mapping(use.definition.config))
+        for use in index.uses(Thing(Kind.ENTITY, entity_id))
+        if use.reference.path[-1:] in (("humidifier",), ("heater",)) and not index.is_inactive(use)
+    ]
+    if len(settings) != 1:
+        return [], None
+    [(definition, own)] = settings
+    if "target_sensor" not in own:
+        return [], None
+    name, sensor = definition.entity_id, str(own["target_sensor"])
+    watched = [each for each in (name, sensor) if each and home.can_see(each)]
+    window = Window(at - _SOON_AFTER, at + _SOON_AFTER)
+    histories = await async_histories(home, watched, window, contexts=True)
+    updates = [
+        state
+        for history in histories.values()
+        for row in history.indexes(window.start, window.end)
+        if (state := history.state(row))
+    ]
+    actor = Link(None, "entity", name if name in watched else "its thermostat or hygrostat")
+    before = [each for each in updates if each.entity_id == sensor and each.last_updated <= at]
+    if before:
+        return [actor, Link(before[-1].last_updated, "state", sensor, before[-1].state)], before[-1]
+    # It writes its new target or mode after it has switched, under the context of that call.
+    for update in (each for each in updates if each.entity_id == name):
+        read = await async_context_rows(home, update.context.id, window.end)
+        calls = (row for row in read.found if row.kind is RowKind.ACTION)
+        if any(row.name.startswith(_CONTROLLERS) and row.at >= window.start for row in calls):
+            return [actor], update
+    return [Link(None, "integration", f"an integration, probably {actor.name}")], None
 
 
 async def _async_everything(home: Home, context_id: str, until: datetime) -> Read[list[ContextRow]]:

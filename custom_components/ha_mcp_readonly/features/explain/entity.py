@@ -244,7 +244,11 @@ def _doubts(update: _Update) -> Coverage:
             if (
                 not (update.is_change or update.differing)
                 if gap.why is Why.TOO_LARGE
-                else update.before is None or gap.end is None or gap.end > update.at
+                else update.before is None
+                or gap.end is None
+                or gap.end > update.at
+                # The first row after a pause follows a state that may never have been written.
+                or (gap.why is Why.WAS_PAUSED and gap.end == update.at)
             )
         )
     )

@@ -120,7 +120,8 @@ def _made_on_demand(home: Home, events: list[RecordedEvent]) -> Sequence[PastEve
         return shown[id(event.data)]
 
     return Deferred(
-        lambda e: PastEvent(e.at, e.data, partial(masked, e), lambda: e.context), events
+        lambda e: PastEvent(e.at, e.data, partial(masked, e), lambda: e.context, e.is_remote),
+        events,
     )
 
 

@@ -5,6 +5,7 @@ from itertools import batched
 from typing import Any, NamedTuple
 
 from homeassistant.components.recorder import db_schema
+from homeassistant.core import EventOrigin
 from homeassistant.helpers.json import json_dumps
 from sqlalchemy import and_, func, literal_column, select
 from sqlalchemy.orm import Session
@@ -26,13 +27,14 @@ EVENTS.names(
     "Events.data_id",
     "Events.event_id",
     "Events.event_type_id",
+    "Events.origin_idx",
     "Events.time_fired_ts",
 )
 
 _CONTEXTS_A_QUERY = 500
 
-type EventRow = tuple[float, str | None, RawContext]
-"""An event's POSIX time, its data as JSON, and its context."""
+type EventRow = tuple[float, str | None, RawContext, bool]
+"""An event's POSIX time, its data as JSON, its context, and whether it came through the API."""
 
 
 class LinkedRow(NamedTuple):
@@ -78,7 +80,7 @@ def newest_events(
     """Return the events of a type whose data holds all these texts, or was not stored."""
     event, data = db_schema.Events, db_schema.EventData
     statement = (
-        select(event.time_fired_ts, data.shared_data, *context_columns(event))
+        select(event.time_fired_ts, data.shared_data, event.origin_idx, *context_columns(event))
         .outerjoin(data, event.data_id == data.data_id)
         .order_by(event.time_fired_ts.desc(), event.event_id.desc())
         .limit(most)
@@ -86,10 +88,11 @@ def newest_events(
     if holds := [data.shared_data.contains(text, autoescape=True) for text in containing]:
         statement = statement.where(and_(*holds) | (data.shared_data == NOT_STORED))
     texts: dict[str | None, str | None] = {}
+    remote = EventOrigin.remote.idx
     return [
-        (time, texts.setdefault(text, text), raw_context(*context))
+        (time, texts.setdefault(text, text), raw_context(*context), origin == remote)
         for batch in batches(session, _of_type(statement, key, start, end))
-        for time, text, *context in batch
+        for time, text, origin, *context in batch
     ]
 
 

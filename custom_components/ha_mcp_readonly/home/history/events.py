@@ -27,6 +27,7 @@ class RecordedEvent(NamedTuple):
     event_type: str
     data: Mapping[str, Any]
     raw_context: RawContext
+    is_remote: bool
 
     @property
     def at(self) -> datetime:
@@ -87,11 +88,11 @@ def read_events(
         if len(rows) > limits.EVENTS:
             rows.pop()
             gaps.append(Gap(Why.CAPPED, subject_of(event_type), end=at(rows[-1][0])))
-        if lost := [time for time, text, _ in rows if text == NOT_STORED]:
+        if lost := [time for time, text, *_ in rows if text == NOT_STORED]:
             gaps.append(Gap(Why.TOO_LARGE, subject_of(event_type), at(lost[-1]), at(lost[0])))
         events += (
-            RecordedEvent(time, event_type, parsed(text), context)
-            for time, text, context in reversed(rows)
+            RecordedEvent(time, event_type, parsed(text), context, is_remote)
+            for time, text, context, is_remote in reversed(rows)
             if not (containing and text == NOT_STORED)
         )
     return Read(events, Coverage(tuple(gaps)))

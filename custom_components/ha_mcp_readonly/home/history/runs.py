@@ -7,10 +7,11 @@ from functools import cache
 from itertools import pairwise
 from typing import Any
 
+from homeassistant.helpers import entity_registry as er
 from homeassistant.util import dt as dt_util
 from homeassistant.util.json import json_loads_object
 
-from ...base.coverage import Coverage, Gap, Read, Why
+from ...base.coverage import WHOLE, Coverage, Gap, Read, Why
 from ...base.pacing import paced
 from ...base.runtime import Runtime
 from ...base.times import Window
@@ -18,7 +19,7 @@ from ...ha.recorder import events as stored_events
 from ...ha.recorder import runs as stored
 from ...ha.recorder.database import async_query, records_events
 from ...privacy.view import Home
-from .events import async_events
+from .events import async_events, holding
 from .reach import async_read
 
 START_EVENTS = {"automation": "automation_triggered", "script": "script_started"}
@@ -102,14 +103,35 @@ def downtimes(periods: Sequence[RunPeriod], window: Window) -> list[Window]:
 async def async_starts(home: Home, window: Window, entity_id: str) -> Starts:
     """Return the starts of one automation or script, if the caller may see it."""
     event_type = START_EVENTS[entity_id.partition(".")[0]]
-    read = await async_events(home, event_type, window, entity_id=entity_id)
     shown = cache(lambda source: home.safe_text(source) or None)
-    starts = [
-        Start(entity_id, event.at, shown(str(event.data.get("source") or "")), event.context.id)
-        async for event in paced(read.found if home.can_see(entity_id) else ())
-        if event.data.get("entity_id") == entity_id
-    ]
-    return Starts(starts, await async_unrecorded(home, [entity_id]), read.coverage)
+    starts, coverage = list[Start](), WHOLE
+    for name, part in await _async_ids_over(home, window, entity_id):
+        own = [holding("entity_id", name)]
+        read = await async_events(home, event_type, part, entity_id=name, containing=own)
+        coverage |= read.coverage
+        starts += [
+            Start(entity_id, event.at, shown(str(event.data.get("source") or "")), event.context.id)
+            async for event in paced(read.found if home.can_see(entity_id) else ())
+            if event.data.get("entity_id") == name
+        ]
+    return Starts(starts, await async_unrecorded(home, [entity_id]), coverage)
+
+
+async def _async_ids_over(home: Home, window: Window, entity_id: str) -> list[tuple[str, Window]]:
+    """Return each id that an entity had, and when. A new id takes over no events."""
+    entry = er.async_get(home.hass).async_get(entity_id)
+    if entry is None or entry.modified_at <= window.start or not home.can_see(entity_id):
+        return [(entity_id, window)]
+    since, renamed = Window(window.start, dt_util.utcnow()), ['"old_entity_id":']
+    read = await async_events(
+        home, str(er.EVENT_ENTITY_REGISTRY_UPDATED), since, containing=renamed
+    )
+    parts, end = [], window.end
+    for event in reversed(read.found):
+        if event.data.get("entity_id") == entity_id and "old_entity_id" in event.data:
+            parts += [(entity_id, Window(event.at, end))] if event.at < end else []
+            entity_id, end = event.data["old_entity_id"], min(end, event.at)
+    return [(entity_id, Window(window.start, end)), *reversed(parts)]
 
 
 async def async_run_counts(home: Home, window: Window) -> Read[list[RunCount]]:

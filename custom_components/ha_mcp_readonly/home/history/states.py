@@ -346,23 +346,27 @@ def _note_reach(home: Home, history: History, state: State | None, reach: Reach)
         entry = er.async_get(home.hass).async_get(entity_id)
         if entry and history.time(0) > max(entry.created_at, reach.oldest) + _FIRST_STATE_WITHIN:
             history.missing_start = Why.NOT_KEPT
-    history.other_gaps = [*history.other_gaps, *_paused(history, state, reach)]
+    history.other_gaps = [*history.other_gaps, *_paused(home, history, state, reach)]
     if state is None or state.last_updated > max(reach.newest, window.start):
         end = state.last_updated if state and state.last_updated <= window.end else None
         unwritten = (replace(gap, end=end) for gap in reach.unwritten(entity_id, window))
         history.other_gaps = [*history.other_gaps, *unwritten]
 
 
-def _paused(history: History, state: State | None, reach: Reach) -> Iterator[Gap]:
+def _paused(home: Home, history: History, state: State | None, reach: Reach) -> Iterator[Gap]:
     """What was written last before a pause may be out of date until the next row."""
-    window = history.window
+    window, entry = history.window, er.async_get(home.hass).async_get(history.entity_id)
+    made = entry.created_at if entry else reach.oldest if state else NEVER
     for start, end in reach.pauses:
         row = history.index_at(end)
-        until = history.time(row + 1) if row + 1 < len(history) else max(end, window.end)
+        until = history.time(row + 1) if row + 1 < len(history) else None
         if state and state.last_updated <= end:
             until = state.last_updated
-        is_read_across = end > window.start or (row >= 0 and history.time(row) < start)
-        if is_read_across and start < window.end and until > max(start, window.start):
+        # Without a row by the window's start, it may have had its first state in the pause.
+        is_unseen = history.missing_start is None and history.index_at(window.start) < 0
+        is_stale = history.time(row) <= start if row >= 0 else is_unseen and made <= end
+        is_open = until is None or until > max(start, window.start)
+        if (end > window.start or is_stale) and start < window.end and is_open:
             yield Gap(Why.WAS_PAUSED, history.entity_id, start, until)
 
 

@@ -3,30 +3,53 @@
 from array import array
 from bisect import bisect_right
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 
 from homeassistant.const import EVENT_STATE_CHANGED
+from homeassistant.core import Context, EventOrigin
 from homeassistant.helpers import config_validation as cv
 
 from ....base.answers.text import plain
 from ....base.coverage import Gap, Why
+from ....base.pacing import Deferred
 from ....base.tree import KeyPath, as_list, as_mapping, leaves
-from ....base.wording import length, listing, moment, quoted
+from ....base.wording import counted, length, listing, moment, quoted
 from ....home.history.uptime import Span
 from ....home.spelling import slips_of
 from .. import limits
 from ..logic import BoundStep, EventFilter
-from ..past import CalendarQuery, EventQuery, Past, PastEvent, SlipQuery, UndecidedError, is_masked
-from ..variables import Variables
+from ..past import (
+    CalendarQuery,
+    EventQuery,
+    Past,
+    PastEvent,
+    SlipQuery,
+    StartsQuery,
+    UndecidedError,
+    is_masked,
+)
+from ..variables import Variables, keys_of_lists
 from .busy import over_updates
-from .firings import Burst, Firing, Miss, Shortfall, TriggerResult, gaps_of, over_known_part
+from .firings import (
+    Burst,
+    Firing,
+    Miss,
+    Shortfall,
+    TriggerResult,
+    Undecided,
+    gaps_of,
+    over_known_part,
+)
 
 # These hold no credential, so the database may be asked for them on a caller's word.
 _NAMING_KEYS = ("entity_id", "device_id", "domain", "service")
 _ABSENT = object()
+_AT_ONCE = timedelta(seconds=1)
+_AN_INSTANT = timedelta(microseconds=1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,12 +79,16 @@ def event(
         if isinstance(value := wanted.data[0].get(key), str)
         and all(each.get(key) == value for each in wanted.data)
     )
+
+    def starts() -> Sequence[PastEvent]:
+        return past.events(StartsQuery(variables.this)).found if variables.this else ()
+
     for event_type in map(str, wanted.event_types):
         if event_type == EVENT_STATE_CHANGED:
             yield from _state_changed(past, trigger, wanted, span)
             continue
         read = past.events(EventQuery(event_type, naming))
-        replay = partial(_replay, trigger, wanted, event_type, read.found)
+        replay = partial(_replay, trigger, wanted, event_type, read.found, starts)
         yield from over_known_part(trigger, span, read.coverage.gaps, replay)
         if not read.found and _is_wordy(event_type):
             for each in _within(past.events(SlipQuery(event_type)).found, span)[-1:]:
@@ -75,6 +102,7 @@ def _replay(
     wanted: EventFilter,
     event_type: str,
     events: Sequence[PastEvent],
+    starts: Callable[[], Sequence[PastEvent]],
     span: Span,
 ) -> Iterator[TriggerResult]:
     compared: dict[int, list[_Difference]] = {}
@@ -98,12 +126,44 @@ def _replay(
 
     def firing(place: int) -> Firing:
         each = events[places[place]]
-        fired = {"event_type": event_type, "data": each.shown(), "time_fired": each.at}
-        data = {"event": fired | {"context": each.context().as_dict()}}
+        data = _fired(event_type, each.shown(), each.at, each.context(), is_remote=each.is_remote)
         return Firing(each.at, trigger, f"the event {event_type} came", data)
 
-    yield Burst(trigger, times, firing)
+    key = next((key for data in wanted.data for key in keys_of_lists(data)), None)
+    # An integration knows what its own events hold.
+    if (
+        key is None
+        or trigger.type == "device"
+        or _held_lists(Deferred(events.__getitem__, places), starts)
+    ):
+        yield Burst(trigger, times, firing)
+    else:
+        why = (
+            f"{counted(len(places), f'{event_type} event')} matched if {key} was a list,"
+            " but not if it was a tuple, which the recorder stores alike"
+        )
+        yield Undecided(trigger, why, events[places[0]].at - _AN_INSTANT, events[places[-1]].at)
     yield from (_near_miss(trigger, event_type, *each) for each in near)
+
+
+def _fired(
+    event_type: str, data: Any, at: datetime, context: Context, *, is_remote: bool = False
+) -> dict[str, Any]:
+    """Return what an event puts in the `trigger` variable."""
+    origin = EventOrigin.remote if is_remote else EventOrigin.local
+    times = {"time_fired": at, "time_fired_timestamp": at.timestamp()}
+    fired = {"event_type": event_type, "data": data, "origin": origin, "context": context.as_dict()}
+    return {"event": fired | times}
+
+
+def _held_lists(events: Sequence[PastEvent], starts: Callable[[], Sequence[PastEvent]]) -> bool:
+    """To Home Assistant a tuple is no list. JSON has none, and a real run shows a match."""
+    if all(each.is_remote for each in events):
+        return True
+    return any(
+        _within(events, Span(start.at - _AT_ONCE, start.at + _AN_INSTANT))
+        for start in _within(starts(), Span(events[0].at - _AN_INSTANT, events[-1].at + _AT_ONCE))
+    )
 
 
 def _within(events: Sequence[PastEvent], span: Span) -> Sequence[PastEvent]:
@@ -209,8 +269,9 @@ def _state_changed(
     def one_by_one(part: Span) -> Iterator[Firing]:
         for change in past.changes(entity_id, part):
             data = {"entity_id": entity_id, "old_state": change.old, "new_state": change.new}
-            fired = {"event_type": EVENT_STATE_CHANGED, "data": data, "time_fired": change.at}
-            yield Firing(change.at, trigger, f"{entity_id} changed", {"event": fired})
+            context = change.new.context if change.new else Context()
+            fired = _fired(str(EVENT_STATE_CHANGED), data, change.at, context)
+            yield Firing(change.at, trigger, f"{entity_id} changed", fired)
 
     replay = partial(over_updates, trigger, [past.history(entity_id)], one_by_one=one_by_one)
     return over_known_part(trigger, span, gaps_of(past, [entity_id]), replay)
