@@ -95,10 +95,10 @@ class Redactor(TextRedactor):
             return self.masked(value)
         return str(self.scalar(value, kind))
 
-    @property
-    def copied_secrets(self) -> frozenset[str]:
-        """The secrets that an entity's whole state may be a copy of, for probing `state`."""
-        return self._knowledge.copyable
+    def copied_secrets(self, entity_id: str) -> frozenset[str]:
+        """Return the secrets that an entity's whole state may be a copy of."""
+        knowledge = self._knowledge
+        return knowledge.copyable if knowledge.is_computed(entity_id) else frozenset()
 
     def attributes(self, entity_id: str, attributes: Mapping[str, Any]) -> dict[str, Any]:
         """Redact an entity's present or past attributes."""

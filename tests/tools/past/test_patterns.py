@@ -269,7 +269,12 @@ async def test_an_unrecorded_entity_is_not_called_quiet(week, ask):
     assert "light.rare" in await ask.error("find_patterns", entity_id="light.rar")
 
 
-async def test_a_busy_number_is_read_if_a_sample_points_to_it(week, ask, monkeypatch):
+async def test_a_busy_number_is_read_if_a_sample_points_to_it(week, ask, monkeypatch, config_dir):
+    # That a run could copy a code into a helper makes no meter's readings secret.
+    (config_dir / "secrets.yaml").write_text("alarm_code: 739104")
+    (config_dir / "configuration.yaml").write_text(
+        "script:\n  arm:\n    sequence:\n      - variables:\n          code: !secret alarm_code"
+    )
     for time in RUNS:
         for offset, watts in ((-90, 2), (0, 800), (700, 790), (900, 1)):
             week.set("sensor.pump_power", time + offset, str(watts))

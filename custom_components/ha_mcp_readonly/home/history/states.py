@@ -398,9 +398,10 @@ def has_plain_readings(home: Home, entity_id: str) -> bool:
     # Whatever its name, one in degrees may give the home's own position.
     if state and state.attributes.get(ATTR_UNIT_OF_MEASUREMENT) == DEGREE:
         return False
-    copies = (each for each in redact.copied_secrets if _is_whole(each) or _is_fraction(each))
+    if any(_is_whole(each) or _is_fraction(each) for each in redact.copied_secrets(entity_id)):
+        return False
     return entity_id.startswith("sensor.") and all(
-        redact.state(entity_id, number) == number for number in (*_PROBES, *copies)
+        redact.state(entity_id, number) == number for number in _PROBES
     )
 
 
