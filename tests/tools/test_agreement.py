@@ -24,6 +24,9 @@ FAULTS = {
     "did you mean 'off'": {"triggers": [DOOR | {"to": ["on", "Off"]}]},
     "did you mean 'Night'": {"actions": [MODE | {"data": {"option": "night"}}]},
     "time of its latest use": {"triggers": [DOOR | {"entity_id": "button.bell"}]},
+    "it is spelt 'Work'": {"triggers": [DOOR | {"entity_id": "person.ann", "to": "work"}]},
+    "is 'home', 'not_home'": says("{{ is_state('person.ann', 'Away') }}"),
+    "did you mean 'message'": {"actions": [{"action": "script.tell", "data": {"mesage": "Hi"}}]},
     "is no number": {
         "triggers": [{"trigger": "numeric_state", "entity_id": "light.hall", "above": 3}]
     },
@@ -47,6 +50,8 @@ FAULTS = {
 }
 SOUND = [
     {},
+    {"triggers": [DOOR | {"entity_id": "person.ann", "to": "Work"}]},
+    {"actions": [{"action": "script.tell", "data": {"message": "Hi"}}]},
     {"triggers": [DOOR, DOOR | {"to": "open", "enabled": "false"}]},
     {"actions": [{"enabled": "off", "if": "{{ states('light.hall') == 1 }}", "then": []}]},
     says("{{ states('light.hall') not in ['unknown', 'unavailable', 'none', ''] }}"),
@@ -67,9 +72,12 @@ async def test_validation_health_and_diagnosis_find_the_same_faults(recorder_moc
     helpers = {
         "input_number": {"heat": {"min": 5, "max": 30}},
         "input_select": {"mode": {"options": ["Day", "Night"]}},
+        "script": {"tell": {"fields": {"message": {"required": True}}, "sequence": []}},
     }
     provide(hass, "binary_sensor.door", "button.bell")
     hass.states.async_set("light.hall", "on", {"brightness": 80})
+    hass.states.async_set("person.ann", "home")
+    hass.states.async_set("zone.work", "0", {"friendly_name": "Work"})
     await load(hass, json.dumps({**helpers, "automation": automations}))
     checks = ["impossible_states", "dead_branches"]
     health = (await ask.json("diagnose_system", checks=checks, limit=50))["findings"]["items"]

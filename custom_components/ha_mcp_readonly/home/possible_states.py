@@ -11,10 +11,11 @@ from homeassistant.components.lock.const import LockState
 from homeassistant.components.media_player.const import MediaPlayerState
 from homeassistant.components.vacuum.const import VacuumActivity
 from homeassistant.components.valve.const import ValveState
+from homeassistant.const import STATE_HOME, STATE_NOT_HOME
 from homeassistant.core import State
 
 from ..privacy.view import Home
-from .entity_view import NO_VALUE, entity_view
+from .entity_view import NO_VALUE, entity_view, entity_views
 
 _ON_OFF = "automation binary_sensor calendar fan humidifier input_boolean light remote schedule \
 script siren switch update"
@@ -109,6 +110,11 @@ class EntityValues:
         view = entity_view(self._home, entity_id)
         earlier = (state.state for state in self._past.get(entity_id, ()))
         return list(dict.fromkeys([*([view.state] if view else ()), *earlier]))
+
+    def places(self) -> list[str]:
+        """Return the states that Home Assistant gives to someone, by the zone they are in."""
+        zones = (each for each in entity_views(self._home, "zone") if each.entity_id != "zone.home")
+        return [STATE_HOME, STATE_NOT_HOME, *(zone.name for zone in zones)]
 
     def attributes(self, entity_id: str) -> Mapping[str, Any]:
         """Return its present attributes, and the latest value of those that it once had."""

@@ -156,7 +156,8 @@ def test_an_automation_that_only_undoes_another_fights_it():
     assert (fault.kind, fault.entity_ids) == ("fight", ("automation.a", "automation.b"))
     assert not between("light.x", conditions=[is_("light.y", "on")])
     # These use the entity as a button.
-    assert not between("switch.x", {"action": "vacuum.start"})
+    assert not between("light.x", {"action": "vacuum.start"})
+    assert not between("switch.x")
     assert not between("input_boolean.x")
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from datetime import datetime
 from pathlib import Path
 
 import pytest
@@ -180,6 +181,51 @@ async def test_the_homes_own_automations_run_in_the_copy(home, ask):
     morning = await ask.json("simulate", at="tomorrow 07:00", duration="1:00")
     assert calls(morning) == [("light.turn_on", "light.downstairs")]
     assert "light.hall on" in morning["outcome"]
+
+
+async def test_a_time_of_day_is_todays(ask, freezer):
+    freezer.move_to("2027-01-05T12:00:00-08:00")
+    for typed, meant in {"7am": "07:00", "23:30": "23:30"}.items():
+        answer = await ask.json("simulate", at=typed, duration="1m")
+        assert answer["window"]["start"].startswith(f"2027-01-05T{meant}")
+
+
+async def test_a_reading_may_have_a_unit(home, ask, build):
+    build.entity("sensor.oven", "Oven", "0", {"unit_of_measurement": "W"})
+    build.entity("sensor.damp", "Damp", "0", {"unit_of_measurement": "%"})
+    build.entity("sensor.loft", "Loft", "0", {"unit_of_measurement": "°C"})
+
+    typed = await ask("simulate", steps="set: {oven: 2 kW, damp: 40%, loft: 21.5C}")
+    assert "sets sensor.oven 2000.0, sensor.damp 40, sensor.loft 21.5\n" in typed
+    assert "sensor.oven is in W" in await ask.error("simulate", steps="set: {oven: 40%}")
+
+
+async def test_the_first_line_tells_of_calls_that_come_to_nothing(home, ask, build):
+    assert await async_setup_component(home, "climate", {})
+    offers = {"preset_modes": ["eco"], "min_temp": 7, "max_temp": 30, "supported_features": 17}
+    build.entity("climate.den", "Den", "heat", offers)
+
+    async def outcome(action, entity_id="climate.den", **data):
+        call = {"action": action, "entity_id": entity_id, "data": data}
+        return (await run(ask, GO, yaml=draft(call)))["outcome"]
+
+    assert "light.gone does not exist" in await outcome("light.turn_on", "light.gone")
+    assert "no preset_mode 'away'" in await outcome("climate.set_preset_mode", preset_mode="away")
+    assert "takes 7 to 30" in await outcome("climate.set_temperature", temperature=72)
+    assert "Fails" not in await outcome("climate.set_preset_mode", preset_mode="eco")
+
+
+async def test_steps_are_waited_for_unless_nothing_says_when_they_end(home, ask):
+    never = {"wait_template": "{{ is_state('switch.fan', 'on') }}"}
+    days = {"days": 2}
+
+    timed = await run(ask, {"delay": days}, never | {"timeout": days}, say("Over"))
+    endless = await run(ask, {"delay": 1}, never)
+
+    assert len(said(timed)) == 1
+    start, end = (datetime.fromisoformat(endless["window"][key]) for key in ("start", "end"))
+    assert (end - start).days == 1
+    assert endless["still_waiting"]
 
 
 async def test_a_running_timer_goes_on_and_restarts_in_full(hass, config_dir, ask, freezer):

@@ -85,8 +85,8 @@ class _Undoings:
         if not (is_unguarded and len(runnable.actions) == len(states) == 1):
             return
         for entity_id, new in (c for trigger in _live_triggers(runnable) for c in _causes(trigger)):
-            # A toggle that resets itself serves as a button.
-            is_button = entity_id.startswith("input_boolean.")
+            # A toggle that resets itself serves as a button, and a relay gives a pulse that way.
+            is_button = entity_id.startswith(("input_boolean.", "switch."))
             if states.get(entity_id, new) != new and not is_button:
                 self._undoers[entity_id, new] = runnable.entity_id
 

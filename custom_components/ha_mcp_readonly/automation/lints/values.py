@@ -124,7 +124,7 @@ def impossible_states(
     # With several entities a value may be meant for just one of them.
     if not (states := entities.possible(entity_ids)):
         for value in doubtful[:_MOST_JUDGED]:
-            yield from _unlikely_state(entities, entity_ids, value, path, key)
+            yield from _unlikely_state(entities, entity_ids, value, path, key, values)
         return
     wrong = [value for value in doubtful if value not in states]
     is_closed = not any(map(entities.may_gain_states, entity_ids))
@@ -255,9 +255,14 @@ def _fields(step: Step) -> Iterator[tuple[str, str, Any, KeyPath]]:
 
 
 def _unlikely_state(
-    entities: EntityValues, entity_ids: Sequence[str], value: str, path: KeyPath, key: str | None
+    entities: EntityValues,
+    entity_ids: Sequence[str],
+    value: str,
+    path: KeyPath,
+    key: str | None,
+    among: Sequence[Any],
 ) -> Iterator[Problem]:
-    """Judge a value for entities whose states are open-ended."""
+    """Judge one `among` some values, for entities whose states are open-ended."""
     who = some(entity_ids, 3)
     if all(each.startswith(_TIME_STAMPED) for each in entity_ids):
         if not value[:4].isdigit() and key not in (None, "not_to", "not_from"):
@@ -280,7 +285,8 @@ def _unlikely_state(
         yield fault(problem, path, "Use numeric_state, with `above` or `below`.")
         return
     seen = [state for each in entity_ids for state in entities.seen(each)]
-    seen += (STATE_HOME, STATE_NOT_HOME) if is_tracked else ()
+    places = entities.places() if is_tracked else []
+    seen += places
     if value not in seen and (meant := look_alike(value, seen)):
         problem = (
             f"{who} is 'home', 'not_home', or in another zone by that zone's name"
@@ -288,7 +294,11 @@ def _unlikely_state(
             else f"{who} is not known to be {str(value)!r}; it is spelt {meant!r}"
         )
         remedy = f'Write `{key}: "{meant}"`.' if key else None
-        yield Problem(Severity.WARNING, problem, path, next_step=remedy, is_certain=False)
+        # A tracker may report words of its own, but a person's place goes by the zones.
+        is_person = all(each.startswith("person.") for each in entity_ids)
+        is_certain = is_person and meant in places and meant not in among
+        severity = Severity.ERROR if is_certain else Severity.WARNING
+        yield Problem(severity, problem, path, next_step=remedy, is_certain=is_certain)
 
 
 def look_alike(value: str, states: Sequence[str]) -> str | None:

@@ -216,7 +216,9 @@ async def _async_finished(home: Home, trace: Trace) -> Explanation:
             culprits=paths_of(trace, *(each for each in trace.steps if _is_refusal(each))),
         )
     if called := await _async_called(home, trace, trace.steps):
-        called = replace(called, verdict=f"{ran}, but {called.verdict}")
+        # A script that finished has a "but" of its own.
+        link = "and" if called.cause in (Cause.UNDONE, Cause.TARGET_UNAVAILABLE) else "but"
+        called = replace(called, verdict=f"{ran}, {link} {called.verdict}")
     explanation = called or await async_effect(home, trace)
     if explanation.cause is Cause.RAN and (inner := _outlived_condition(trace)):
         went_on = (

@@ -12,6 +12,7 @@ from homeassistant.helpers import translation
 
 from ...base.answers.fit import clip
 from ...base.errors import BadArgumentError
+from ...base.numbers import finite_number
 from ...base.pacing import paced
 from ...base.units import converter_for, unit_called
 from ...base.wording import some
@@ -186,11 +187,24 @@ class StateFilter:
 
 
 async def async_state_called(home: Home, entity_id: str, word: str) -> str:
-    """Read a state as the UI words it: a door that is `open` is on."""
+    """Read a state as the UI words it: a door that is `open` is on, and `40 %` is 40."""
+    view, measure = entity_view(home, entity_id), _BOUND.fullmatch(word.strip())
+    sign, number, unit = measure.groups() if measure else ("", "", "")
+    if view and view.unit and unit and not sign and finite_number(word) is None:
+        return _in_unit(view.unit, entity_id, number, unit)
     entity = entity_info(home, entity_id)
     if entity is None or not word[:1].isalpha():
         return word
     return await StateFilter(home, word).async_meant(entity)
+
+
+def _in_unit(own: str, entity_id: str, number: str, typed: str) -> str:
+    unit = unit_called(typed) or unit_called(f"°{typed}") or typed
+    if unit.casefold() in (own.casefold(), "°") and unit_called(unit) in (own, None):
+        return number
+    if (converter := converter_for(unit, own)) is None:
+        raise BadArgumentError(f"{entity_id} is in {own}, not {typed}. Send the number alone.")
+    return str(round(converter.convert(float(number), unit, own), _DIGITS_CONVERTED))
 
 
 @lru_cache(maxsize=8_192)

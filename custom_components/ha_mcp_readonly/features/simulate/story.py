@@ -114,6 +114,9 @@ def _outcome(teller: Teller, errors: list[str], fights: list[str], *, has_waitin
         own = {run.order for run in teller.journal.runs if run.item == STEPS}
         sentences.append(_doings(teller, own, follows=not others))
         sentences.append("No automation or script would run" + " for these steps" * bool(others))
+    asked = {run.order for run in teller.journal.runs if run.is_of_steps or not has_steps}
+    if missed := _missed(teller, asked):
+        sentences.append(f"Not reached: {some(missed, 3)}")
     if anyway := [
         r.item for r in others if has_steps and not r.is_of_steps and r.result == "finished"
     ]:
@@ -121,6 +124,18 @@ def _outcome(teller: Teller, errors: list[str], fights: list[str], *, has_waitin
     if has_waiting and not teller.journal.halt:
         sentences.append("Some of it is still waiting at the end")
     return " ".join(each if each[-1] in ".?" else f"{each}." for each in sentences if each)
+
+
+def _missed(teller: Teller, runs: set[int]) -> list[str]:
+    """Name the targets that Home Assistant passes over, with no error to show for it."""
+    missed = (
+        f"{name} {why}"
+        for call in teller.journal.calls
+        if call.run in runs and call.action != FIRE_ACTION and not call.has_failed
+        for name, why in call.skipped
+        if name != OUT_OF_SIGHT
+    )
+    return list(dict.fromkeys(missed))
 
 
 def _doings(teller: Teller, runs: set[int], *, follows: bool = False) -> str:
@@ -325,4 +340,4 @@ def _waiting(teller: Teller) -> Iterator[str]:
 
 
 def _state_text(state: str | None) -> str:
-    return "missing" if state is None else clip(Echo(in_local_time(state)), 60)
+    return "missing" if state is None else clip(Echo(in_local_time(state) or '""'), 60)

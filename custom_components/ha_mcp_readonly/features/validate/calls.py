@@ -15,7 +15,7 @@ from ...base.paths import follow
 from ...base.problem import Problem, Severity
 from ...base.tree import as_mapping, leaves
 from ...ha.validation import async_validate_data
-from ...home.spelling import suggest
+from ...home.spelling import slips_of, suggest
 from ...home.targets import async_description
 from ...privacy.view import Home
 from .schemas import async_validate
@@ -105,11 +105,19 @@ def _about_response(service: Service, responds: bool) -> Iterator[Problem]:
 
 def _by_description(data: Mapping[str, Any], fields: Mapping[str, Any]) -> Iterator[Problem]:
     """Check an action that takes anything, such as a script, against the fields it declares."""
+    missing = [
+        key
+        for key, field in fields.items()
+        if field.get("required") and "default" not in field and key not in data
+    ]
     for key in data:
         if fields and key not in fields and key not in _TARGET_KEYS and not is_template(key):
-            near = suggest(str(key), fields)
+            # Either alone may be meant, but not a required field that is there with a slip.
+            slips = slips_of(str(key), missing)
+            missing = [each for each in missing if each not in slips[:1]]
+            near = slips or suggest(str(key), fields)
             hint = f"did you mean {near[0]!r}?" if near else f"it has {', '.join(fields)}"
-            yield Problem(Severity.WARNING, f"it declares no field {key!r}; {hint}", (key,))
-    for key, field in fields.items():
-        if field.get("required") and "default" not in field and key not in data:
-            yield Problem(Severity.WARNING, f"the required field {key!r} is missing")
+            severity = Severity.ERROR if slips else Severity.WARNING
+            yield Problem(severity, f"it declares no field {key!r}; {hint}", (key,))
+    for key in missing:
+        yield Problem(Severity.WARNING, f"the required field {key!r} is missing")

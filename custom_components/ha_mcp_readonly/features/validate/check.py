@@ -77,7 +77,8 @@ async def async_check_files(home: Home, path: str | None) -> Report:
         if not pieces:
             problem = f"it is valid YAML, but not included by configuration.yaml, nor {_KINDS}"
             return report_of([*rows, _row(Place(file.name), problem, Grade.UNCHECKED)])
-        return replace(await async_review(home, pieces, Origin.FILE, rows), notes=[note])
+        notes = [] if all(piece.is_blueprint for piece in pieces) else [note]
+        return replace(await async_review(home, pieces, Origin.FILE, rows), notes=notes)
     if not isinstance(file.whole or {}, Mapping):
         return report_of([_row(Place(file.name), "configuration.yaml must be a mapping")])
     pieces, merging = await _async_pieces_of_whole(home, dict(file.whole or {}))

@@ -9,6 +9,7 @@ from homeassistant.core import State
 from homeassistant.exceptions import ServiceValidationError
 from homeassistant.util import dt as dt_util
 
+from ...base.wording import some
 from ..scenario import Reading
 
 type _Data = Mapping[str, Any]
@@ -41,6 +42,17 @@ _STATE_FIELDS = {
     "time.set_value": "time",
     "water_heater.set_operation_mode": "operation_mode",
 }
+# The field that Home Assistant holds against the entity's own list, and where that list is.
+_CHOICES = {
+    **{
+        f"climate.set_{kind}_mode": (f"{kind}_mode", f"{kind}_modes")
+        for kind in ("hvac", "preset", "fan", "swing", "swing_horizontal")
+    },
+    "fan.set_preset_mode": ("preset_mode", "preset_modes"),
+    "fan.turn_on": ("preset_mode", "preset_modes"),
+    "water_heater.set_operation_mode": ("operation_mode", "operation_list"),
+}
+_TARGET_TEMPERATURES = ("temperature", "target_temp_low", "target_temp_high")
 # Their state is the time of their last use.
 _STAMPED = ("button.press", "notify.send_message", "tts.speak")
 _SWITCHED = ("fan", "humidifier", "light", "media_player", "remote", "siren", "switch")
@@ -56,6 +68,7 @@ def effect_of(action: str, state: State, data: _Data) -> Reading | None:
         return Reading(dt_util.utcnow().isoformat(), {})
     if domain != state.domain:
         return None
+    _require_offered(action, state, data)
     if action in _STATES:
         return Reading(_STATES[action], {})
     if action in _STATE_FIELDS:
@@ -71,6 +84,28 @@ def effect_of(action: str, state: State, data: _Data) -> Reading | None:
             return Reading(STATE_ON if float(data["percentage"]) else STATE_OFF, settings)
         return Reading(data.get("hvac_mode"), settings)
     return None
+
+
+def _require_offered(action: str, state: State, data: _Data) -> None:
+    """Refuse a mode or a temperature that never reaches the device."""
+    if action in _CHOICES:
+        field, listed_in = _CHOICES[action]
+        offered = state.attributes.get(listed_in)
+        if offered and field in data and data[field] not in offered:
+            raise ServiceValidationError(
+                f"{state.entity_id} offers no {field} {data[field]!r} now, only {some(offered, 10)}"
+            )
+    if action == "climate.set_temperature":
+        for field in filter(data.__contains__, _TARGET_TEMPERATURES):
+            _within(state, data[field], "min_temp", "max_temp")
+
+
+def _within(state: State, given: Any, *bounds: str) -> float:
+    value: float = vol.Coerce(float)(given)
+    lowest, highest = (state.attributes.get(each, value) for each in bounds)
+    if not lowest <= value <= highest:
+        raise ServiceValidationError(f"{state.entity_id} takes {lowest} to {highest}, not {value}")
+    return value
 
 
 def _switched(state: State, data: _Data, *, is_on: bool) -> Reading | None:
@@ -115,11 +150,7 @@ def _opening(name: str, state: State, data: _Data) -> Reading | None:
 
 
 def _number(_: str, state: State, data: _Data) -> Reading:
-    value = vol.Coerce(float)(data["value"])
-    lowest, highest = state.attributes.get("min", value), state.attributes.get("max", value)
-    if not lowest <= value <= highest:
-        raise ServiceValidationError(f"{state.entity_id} takes {lowest} to {highest}, not {value}")
-    return Reading(str(value), {})
+    return Reading(str(_within(state, data["value"], "min", "max")), {})
 
 
 def _select(name: str, state: State, data: _Data) -> Reading | None:

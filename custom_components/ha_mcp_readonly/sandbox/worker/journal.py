@@ -116,6 +116,16 @@ class Scribe:
         """Say whether a run has made this entity, as `scene.create` does."""
         return entity_id in self._created
 
+    def steps_bide_their_time(self) -> bool:
+        """Say whether a run that the steps led to is in a delay, or in a wait that times out."""
+        results = (
+            visits[-1].get("result", {})
+            for run, read in self._open.values()
+            if run.is_of_steps
+            for visits in read()["trace"].values()
+        )
+        return any(map(_is_counting_down, results))
+
     def halt(self, why: Halt, item: str | None = None) -> None:
         """End the simulation from within."""
         if not self.journal.halt:
@@ -207,6 +217,12 @@ def _summarise(run: Run, trace: _Trace) -> None:
     run.warnings = [each for each in warnings if each[1] not in (run.error or "")][:_MOST_WARNINGS]
     if run.result in ("failed_conditions", "aborted") and not run.error:
         _note_blocker(run, steps)
+
+
+def _is_counting_down(result: Mapping[str, Any]) -> bool:
+    wait = result.get("wait", {})
+    is_over = wait.get("completed") or wait.get("trigger") or result.get("timeout")
+    return result.get("done") is False or bool(wait.get("remaining") and not is_over)
 
 
 def _note_blocker(run: Run, steps: list[_Trace]) -> None:

@@ -32,6 +32,7 @@ from .triggers import is_real
 # Each stage is settled before the next, so that nothing fires because its inputs appear.
 _LAST_STAGES = ("scene.", "script.", "automation.")
 _SETTLE_SECONDS = 0.001
+_OPEN_WAIT_SECONDS = 86_400
 _LOGGER = logging.getLogger(__name__)
 
 
@@ -90,8 +91,7 @@ class Simulation(logging.Handler):
         await asyncio.sleep(scenario.start - CLOCK.time())
         playing = asyncio.create_task(self._async_play(history))
         if STEPS in self._items and STEPS not in self.scribe.journal.unloaded:
-            steps = asyncio.create_task(self._async_steps())
-            await asyncio.wait([steps], timeout=scenario.waits_for_steps)
+            await self._async_wait_for(asyncio.create_task(self._async_steps()))
         await asyncio.sleep(scenario.seconds)
         if playing.done():
             playing.result()
@@ -109,6 +109,15 @@ class Simulation(logging.Handler):
             and state.state == "active"
         }
         return journal
+
+    async def _async_wait_for(self, steps: asyncio.Task[None]) -> None:
+        """Wait for the steps, but not for weeks on end for something that may never come."""
+        left = self._scenario.waits_for_steps
+        while True:
+            await asyncio.wait([steps], timeout=min(left, _OPEN_WAIT_SECONDS))
+            left -= _OPEN_WAIT_SECONDS
+            if steps.done() or left <= 0 or not self.scribe.steps_bide_their_time():
+                return
 
     async def _async_steps(self) -> None:
         after_steps.set(True)

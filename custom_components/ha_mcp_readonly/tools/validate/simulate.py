@@ -94,7 +94,12 @@ async def simulate(
 
 
 def _start(at: str | None, now: datetime) -> datetime:
-    return now if at is None or at.lower() == "now" else parse_moment(at)
+    if at is None or at.lower() == "now":
+        return now
+    # A time of day alone is today's: "what happens at 23:00" does not ask about last night.
+    with suppress(BadArgumentError):
+        return parse_moment(f"today {at}")
+    return parse_moment(at)
 
 
 def _length(text: str) -> timedelta:
