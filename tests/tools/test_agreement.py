@@ -50,7 +50,7 @@ FAULTS = {
 }
 SOUND = [
     {},
-    {"triggers": [DOOR | {"entity_id": "person.ann", "to": "Work"}]},
+    {"triggers": [DOOR | {"entity_id": "person.ann", "to": ["Work", "work"]}]},
     {"actions": [{"action": "script.tell", "data": {"message": "Hi"}}]},
     {"triggers": [DOOR, DOOR | {"to": "open", "enabled": "false"}]},
     {"actions": [{"enabled": "off", "if": "{{ states('light.hall') == 1 }}", "then": []}]},

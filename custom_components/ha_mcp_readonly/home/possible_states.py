@@ -74,6 +74,12 @@ def possible_states(home: Home, entity_id: str) -> tuple[str, ...] | None:
     return (*values, *NO_VALUE) if is_shown else None
 
 
+def places(home: Home) -> tuple[str, ...]:
+    """Return the states that Home Assistant gives to someone, by the zone they are in."""
+    zones = (each for each in entity_views(home, "zone") if each.entity_id != "zone.home")
+    return (STATE_HOME, STATE_NOT_HOME, *dict.fromkeys(zone.name for zone in zones))
+
+
 class EntityValues:
     """What entities can be and have, as one caller may know it, each looked up once."""
 
@@ -112,9 +118,8 @@ class EntityValues:
         return list(dict.fromkeys([*([view.state] if view else ()), *earlier]))
 
     def places(self) -> list[str]:
-        """Return the states that Home Assistant gives to someone, by the zone they are in."""
-        zones = (each for each in entity_views(self._home, "zone") if each.entity_id != "zone.home")
-        return [STATE_HOME, STATE_NOT_HOME, *(zone.name for zone in zones)]
+        """Return where a person or a tracker can be."""
+        return list(places(self._home))
 
     def attributes(self, entity_id: str) -> Mapping[str, Any]:
         """Return its present attributes, and the latest value of those that it once had."""

@@ -71,6 +71,31 @@ async def test_error_in_a_called_script_is_followed_to_its_step(stage):
     )
 
 
+async def test_scripts_that_respond_or_run_again_are_no_fault(stage):
+    respond = [{"variables": {"n": {"a": 1}}}, {"stop": "Done", "response_variable": "n"}]
+    script = {"count": {"sequence": respond}, "greet": {"sequence": [LIGHT_ON]}}
+    greet = {"action": "script.turn_on", "target": {"entity_id": "script.greet"}}
+    again = porch({**MOTION, "to": "off"}, do=[greet], id="again", alias="Again")
+    asks = {"action": "script.count", "response_variable": "count"}
+    await stage.load(porch(do=[asks, greet]), again, script=script)
+    await stage.set("21:04:00", "binary_sensor.motion", "on")
+    await stage.set("21:04:10", "binary_sensor.motion", "off")
+
+    told = await stage.diagnose("automation.porch_light")
+    assert told.startswith("Porch light ran at 21:04:00 and finished.")
+
+
+@pytest.mark.parametrize(
+    "step", [{"delay": "{{ 'soon' }}"}, {"repeat": {"for_each": "{{ 1 }}", "sequence": []}}]
+)
+async def test_a_step_that_cannot_be_worked_out_is_a_failure_and_no_condition(stage, step):
+    await stage.load(porch(do=[step, LIGHT_ON]))
+    await stage.set("21:04", "binary_sensor.motion", "on")
+    told = (await stage.diagnose()).splitlines()[0]
+    assert told.startswith("Porch light failed at 21:04:00 in ")
+    assert "no message" not in told
+
+
 async def test_second_press_of_the_same_kind_is_explained(stage):
     trigger = {"trigger": "state", "entity_id": "event.b", "attribute": "event_type", "to": "press"}
     await stage.load(porch(trigger))

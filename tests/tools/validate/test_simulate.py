@@ -200,6 +200,17 @@ async def test_a_reading_may_have_a_unit(home, ask, build):
     assert "sensor.oven is in W" in await ask.error("simulate", steps="set: {oven: 40%}")
 
 
+async def test_a_state_that_an_entity_cannot_have_is_refused(home, ask, build):
+    build.entity("zone.work", "Work", "0")
+    build.entity("person.ann", "Ann", "home")
+
+    assert "one of on, off" in await ask.error("simulate", steps="set: {light.hall: 50%}")
+    assert "sets person.ann Work" in await ask("simulate", steps="set: {person.ann: work}")
+    for level, is_refused in {3: False, 4: False, 500: True}.items():
+        answer = await run(ask, {"set": {"input_number.level": level}})
+        assert ("does not take" in answer["outcome"]) is is_refused
+
+
 async def test_the_first_line_tells_of_calls_that_come_to_nothing(home, ask, build):
     assert await async_setup_component(home, "climate", {})
     offers = {"preset_modes": ["eco"], "min_temp": 7, "max_temp": 30, "supported_features": 17}

@@ -287,7 +287,8 @@ def _unlikely_state(
     seen = [state for each in entity_ids for state in entities.seen(each)]
     places = entities.places() if is_tracked else []
     seen += places
-    if value not in seen and (meant := look_alike(value, seen)):
+    # Beside the right spelling, another is there for safety.
+    if value not in seen and (meant := look_alike(value, seen)) and meant not in among:
         problem = (
             f"{who} is 'home', 'not_home', or in another zone by that zone's name"
             if is_tracked and meant in (STATE_HOME, STATE_NOT_HOME)
@@ -296,7 +297,7 @@ def _unlikely_state(
         remedy = f'Write `{key}: "{meant}"`.' if key else None
         # A tracker may report words of its own, but a person's place goes by the zones.
         is_person = all(each.startswith("person.") for each in entity_ids)
-        is_certain = is_person and meant in places and meant not in among
+        is_certain = is_person and meant in places
         severity = Severity.ERROR if is_certain else Severity.WARNING
         yield Problem(severity, problem, path, next_step=remedy, is_certain=is_certain)
 

@@ -113,7 +113,9 @@ async def async_effect(home: Home, trace: Trace) -> Explanation:
                 culprits=() if state else call.paths,
             )
     for history in histories.values():
-        if (reversal := _reversal(history, run.context_id)) is None:
+        # A script is on only while it runs: whoever runs it next takes nothing back.
+        is_script = history.entity_id.startswith("script.")
+        if is_script or (reversal := _reversal(history, run.context_id)) is None:
             continue
         set_by_run, set_back = reversal
         chain = await async_chain(home, set_back)

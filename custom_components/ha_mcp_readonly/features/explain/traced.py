@@ -246,7 +246,8 @@ def _acts(trace: Trace, step: Step) -> bool:
     if not _STEP.fullmatch(step.path) or step.result.get("enabled") is False:
         return False
     written = written_step(trace, step)
-    return written is None or written.type in _ACTING
+    # A script that hands a response back has done its job.
+    return written is None or written.type in _ACTING or "response_variable" in written.config
 
 
 async def _async_called(home: Home, trace: Trace, steps: Sequence[Step]) -> Explanation | None:
@@ -301,6 +302,9 @@ async def _async_aborted(home: Home, trace: Trace) -> Explanation:
     if "stop" in last.result:
         verdict = f"{began} was ended by its own stop step at {last.path}: {last.result['stop']}"
         return Explanation(Cause.STOPPED, verdict)
+    # Home Assistant also calls it aborted when it cannot work out a delay or a repeat.
+    if last.error and _STEP.fullmatch(last.path) and "result" not in last.result:
+        return await _async_failed(home, trace)
     if step := _last_failed(trace, _STEP):
         refusal = await async_refusal(home, trace, step)
         verdict = f"{began} stopped at {step.path}: the condition there {refusal}"
@@ -322,7 +326,8 @@ async def _async_failed(home: Home, trace: Trace) -> Explanation:
     step = next((step for step in reversed(trace.steps) if step.error), None)
     where = f"in {step_name(trace, step)}" if step else "before its first action"
     # An undefined variable renders as nothing, and only the action then complains.
-    errors = [run.error or "no message", *(step.template_errors if step else ())]
+    error = run.error or (step.error if step else None) or "no message"
+    errors = [error, *(step.template_errors if step else ())]
     told = "; ".join(map(quoted, errors[:3]))
     if lacking := inputs_without_value(home, errors[0]):
         told += f". Without a value now: {listing(lacking, 'and')}"

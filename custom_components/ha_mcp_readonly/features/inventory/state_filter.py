@@ -19,7 +19,7 @@ from ...base.wording import some
 from ...home.entities import DISABLED, NOT_LOADED, entity_info, state_text
 from ...home.entity_index import EntityInfo
 from ...home.entity_view import NO_VALUE, entity_view, entity_views
-from ...home.possible_states import possible_states
+from ...home.possible_states import places, possible_states
 from ...home.spelling import squash, suggest
 from ...privacy.view import Home
 
@@ -87,7 +87,7 @@ class StateFilter:
         """Return the one state of an entity that the word stands for, or else the word itself."""
         possible = possible_states(self._home, entity.entity_id)
         if entity.domain in _LOCATED:
-            possible = ("home", "not_home")
+            possible = places(self._home)
         if possible is None or self._wanted in possible:
             return self._wanted
         await self._async_learn_words([entity])

@@ -61,6 +61,8 @@ def _likely_cause(message: str, value: object) -> str:
         return "; quote it, as YAML reads a bare on, off, yes or no as a boolean"
     if type(value) is int and ("HH:MM" in message or "Invalid time" in message):
         return "; quote it, as YAML reads a bare time as a number"
+    if type(value) in (int, float) and "expected str" in message:
+        return "; put the number in quotes"
     return ""
 
 

@@ -9,10 +9,11 @@ from typing import Any
 import voluptuous as vol
 from homeassistant.const import EVENT_CALL_SERVICE, STATE_UNAVAILABLE
 from homeassistant.core import Context, HomeAssistant, ServiceRegistry, State, SupportsResponse
-from homeassistant.exceptions import ServiceNotFound
+from homeassistant.exceptions import ServiceNotFound, ServiceValidationError
 from homeassistant.helpers.state import async_reproduce_state
 from homeassistant.util import dt as dt_util
 
+from ...base.numbers import finite_number
 from ...privacy.mask import has_mask
 from ..scenario import FIRE_ACTION, SET_ACTION, Call, Judgement, Reading, as_state
 from .effects import effect_of
@@ -107,6 +108,9 @@ class Actions(ServiceRegistry):
         if entity_id in self.real and entity_id.startswith(_ASKED) and value != STATE_UNAVAILABLE:
             wish = State(entity_id, value, reading.attributes)
             await async_reproduce_state(self._copy, [wish], context=context)
+            # A helper that is asked for what it cannot be only writes a line to the log.
+            if old and self._copy.states.get(entity_id) is old and not _is_alike(old.state, value):
+                raise ServiceValidationError(f"{entity_id} does not take {value!r}")
             return
         for each, new in placed(self._copy.states.async_all, entity_id, reading).items():
             self._write(each, new, context)
@@ -219,6 +223,11 @@ class Actions(ServiceRegistry):
     def _write(self, entity_id: str, reading: Reading, context: Context | None) -> None:
         new = state_after(entity_id, self._copy.states.get(entity_id), reading)
         self._copy.states.async_set(entity_id, new.state, new.attributes, context=context)
+
+
+def _is_alike(state: str, value: str) -> bool:
+    readers = (str, finite_number, dt_util.parse_time)
+    return any(read(state) is not None and read(state) == read(value) for read in readers)
 
 
 def state_after(entity_id: str, old: State | None, reading: Reading) -> State:

@@ -8,9 +8,11 @@ import voluptuous as vol
 from homeassistant.helpers import config_validation as cv
 from homeassistant.util import dt as dt_util
 
+from ...automation.ids import is_template
 from ...automation.steps import walk
 from ...base.errors import BadArgumentError, NotFoundError
 from ...base.pacing import paced
+from ...base.wording import some
 from ...features.inventory.state_filter import async_state_called
 from ...features.references.index import async_reference_index
 from ...features.simulate.cast import CLOCK, Cast
@@ -19,6 +21,7 @@ from ...features.simulate.past import PastMoment
 from ...features.simulate.staging import Plan, async_perform
 from ...features.simulate.story import Story, story_of
 from ...home.names import async_resolve_entity
+from ...home.possible_states import possible_states
 from ...privacy.view import Home
 from ...sandbox.scenario import SET_ACTION, Reading
 from ..arguments import Document, Text
@@ -27,6 +30,7 @@ from ..tool import tool
 
 _AFTER_STEPS = timedelta(hours=1)
 _LONGEST = timedelta(days=31)
+_STATES_SHOWN = 12
 
 
 @tool(
@@ -123,5 +127,11 @@ async def _async_resolved(
         if entity_id not in drafted and home.hass.states.get(entity_id) is None:
             raise NotFoundError(f"{entity_id} has no state: it is disabled or not loaded.")
         state = reading.state and await async_state_called(home, entity_id, reading.state)
+        possible = None if entity_id in drafted else possible_states(home, entity_id)
+        if state and possible and state not in possible and not is_template(state):
+            raise BadArgumentError(
+                f"{entity_id} is never {state!r}; it is one of {some(possible, _STATES_SHOWN)}. "
+                "To set a level or a temperature, call its action."
+            )
         readings[entity_id] = reading._replace(state=state)
     return readings
