@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
-from typing import Any
+from typing import Any, cast
 
 from homeassistant.helpers import entity_registry as er
 from homeassistant.util import dt as dt_util
@@ -40,6 +40,7 @@ class Outcome(StrEnum):
     INTERRUPTED = "cut off by a restart"
 
 
+_SEQUENCES = ("action", "sequence", "then", "else", "default")
 _OUTCOMES = {
     "finished": Outcome.FINISHED,
     "failed_conditions": Outcome.CONDITION_FAILED,
@@ -151,7 +152,7 @@ async def async_failed_configs(home: Home) -> dict[str, Any]:
         owner: trace.as_extended_dict()["config"]
         async for key, owner in _visible_keys(home, store)
         for trace in store.traces(key)
-        if owner and "error" in trace.as_short_dict()
+        if owner and _error(trace) is not None
     }
 
 
@@ -170,7 +171,7 @@ async def _visible_keys(
 
 async def _async_run(home: Home, entity_id: str | None, trace: StoredTrace) -> Run:
     short = trace.as_short_dict()
-    times, error, trigger = short["timestamp"], short.get("error"), short.get("trigger")
+    times, error, trigger = short["timestamp"], _error(trace), short.get("trigger")
     context = trace.context
     return Run(
         key=trace.key,
@@ -178,7 +179,7 @@ async def _async_run(home: Home, entity_id: str | None, trace: StoredTrace) -> R
         run_id=trace.run_id,
         started=_time(times["start"]),
         finished=times["finish"] and _time(times["finish"]),
-        outcome=_outcome(short),
+        outcome=_outcome(short, has_failed=error is not None),
         trigger=home.safe_text(str(trigger)) if trigger else None,
         last_step=short["last_step"],
         error=await _async_shown_error(home, trace, error) if error else None,
@@ -195,12 +196,25 @@ async def _async_shown_error(home: Home, trace: StoredTrace, error: str) -> str:
     return home.scope.mask(await async_sized(lambda: home.redact.for_run([full]).text(error), full))
 
 
-def _outcome(short: Mapping[str, Any]) -> Outcome:
+def _error(trace: StoredTrace) -> str | None:
+    """A delay or a repeat that cannot be worked out aborts the run, and only its step says why."""
+    short = trace.as_short_dict()
+    if "error" in short or short["script_execution"] != "aborted":
+        return short.get("error")
+    steps = (each for visits in trace.as_extended_dict()["trace"].values() for each in visits)
+    last = max(reversed(list(steps)), key=lambda each: _time(each["timestamp"]), default=None)
+    # A condition, a wait or a stop has a result, and ends the run on purpose.
+    if last and not last.get("result") and last["path"].rpartition("/")[0].endswith(_SEQUENCES):
+        return cast("str | None", last.get("error"))
+    return None
+
+
+def _outcome(short: Mapping[str, Any], *, has_failed: bool) -> Outcome:
     if short["state"] != "stopped":
         # Only a trace that was restored from disk has its times as text.
         restored = isinstance(short["timestamp"]["start"], str)
         return Outcome.INTERRUPTED if restored else Outcome.RUNNING
-    if "error" in short:
+    if has_failed:
         return Outcome.ERROR
     return _OUTCOMES.get(short["script_execution"], Outcome.CANCELLED)
 

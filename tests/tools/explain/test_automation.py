@@ -94,6 +94,8 @@ async def test_a_step_that_cannot_be_worked_out_is_a_failure_and_no_condition(st
     told = (await stage.diagnose()).splitlines()[0]
     assert told.startswith("Porch light failed at 21:04:00 in ")
     assert "no message" not in told
+    health = await stage.ask("diagnose_system", checks=["failing_automations"])
+    assert "automation.porch_light failed in its last run" in health
 
 
 async def test_second_press_of_the_same_kind_is_explained(stage):

@@ -302,9 +302,6 @@ async def _async_aborted(home: Home, trace: Trace) -> Explanation:
     if "stop" in last.result:
         verdict = f"{began} was ended by its own stop step at {last.path}: {last.result['stop']}"
         return Explanation(Cause.STOPPED, verdict)
-    # Home Assistant also calls it aborted when it cannot work out a delay or a repeat.
-    if last.error and _STEP.fullmatch(last.path) and "result" not in last.result:
-        return await _async_failed(home, trace)
     if step := _last_failed(trace, _STEP):
         refusal = await async_refusal(home, trace, step)
         verdict = f"{began} stopped at {step.path}: the condition there {refusal}"
@@ -326,8 +323,7 @@ async def _async_failed(home: Home, trace: Trace) -> Explanation:
     step = next((step for step in reversed(trace.steps) if step.error), None)
     where = f"in {step_name(trace, step)}" if step else "before its first action"
     # An undefined variable renders as nothing, and only the action then complains.
-    error = run.error or (step.error if step else None) or "no message"
-    errors = [error, *(step.template_errors if step else ())]
+    errors = [run.error or "no message", *(step.template_errors if step else ())]
     told = "; ".join(map(quoted, errors[:3]))
     if lacking := inputs_without_value(home, errors[0]):
         told += f". Without a value now: {listing(lacking, 'and')}"
