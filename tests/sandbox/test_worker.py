@@ -4,6 +4,7 @@ import asyncio
 import base64
 import os
 import signal
+import threading
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from pytest_homeassistant_custom_component.common import async_fire_time_changed
 from custom_components.ha_mcp_readonly.base.errors import SourceError
 from custom_components.ha_mcp_readonly.ha.capability import FAILURES, CapabilityError
 from custom_components.ha_mcp_readonly.home.possible_states import possible_states
+from custom_components.ha_mcp_readonly.privacy.redactor import Redactor
 from custom_components.ha_mcp_readonly.sandbox import mirror, process
 from custom_components.ha_mcp_readonly.sandbox.protocol import Fault
 from custom_components.ha_mcp_readonly.sandbox.render import Moment, async_render, async_replay
@@ -47,13 +49,13 @@ async def test_a_warm_worker_is_sent_only_what_changed(hass, runtime, render, mo
     entity = er.async_get(hass).async_get_or_create("light", "test", "1").entity_id
     area = f"{{{{ area_name('{entity}') }}}}"
     assert await render(LIGHTS, area) == ["on,on,on", "None"]
-    pid, sent, state_row = runtime.shared(Renderer).pid, [], mirror.state_row
+    pid, sent, state_row = runtime.shared(Renderer).pid, [], mirror.async_state_row
 
     def spy(home, state):
         sent.append(state and state.entity_id)
         return state_row(home, state)
 
-    monkeypatch.setattr(mirror, "state_row", spy)
+    monkeypatch.setattr(mirror, "async_state_row", spy)
     hass.states.async_set("light.b", "off")
     hass.states.async_remove("light.c")
     assert await render(LIGHTS) == ["on,off"]
@@ -305,9 +307,9 @@ async def test_only_what_is_read_is_copied(hass, ask, build, render, monkeypatch
         device = build.device(f"Lamp {number}")
         area = study if number < 2 else None
         build.entity(f"light.l{number}", "Lamp", "on", device_id=device, area_id=area)
-    sent, state_row, row_of = set(), mirror.state_row, mirror.row_of
+    sent, state_row, row_of = set(), mirror.async_state_row, mirror.row_of
     monkeypatch.setattr(
-        mirror, "state_row", lambda home, s: sent.add(s and s.entity_id) or state_row(home, s)
+        mirror, "async_state_row", lambda home, s: sent.add(s and s.entity_id) or state_row(home, s)
     )
     monkeypatch.setattr(mirror, "row_of", lambda *told: sent.add(told[2]) or row_of(*told))
 
@@ -328,3 +330,26 @@ async def test_only_what_is_read_is_copied(hass, ask, build, render, monkeypatch
     assert await render("{{ device_entities(1) }} {{ device_attr('x' * 2_000, 'id') }}") == [
         "[] None"
     ]
+
+
+async def test_a_huge_attribute_is_masked_off_the_event_loop(hass, ask, monkeypatch):
+    hosts = {f"host_{n}": {"ip": f"10.0.0.{n % 250}"} for n in range(400)}
+    hass.states.async_set("sensor.map", "1", {"hosts": hosts})
+    threads, attributes = set(), Redactor.attributes
+
+    def spy(self, entity_id, values):
+        if "hosts" in values:
+            threads.add(threading.get_ident())
+        return attributes(self, entity_id, values)
+
+    monkeypatch.setattr(Redactor, "attributes", spy)
+    for source in (
+        "state_attr('sensor.map', 'hosts')",
+        "(states.sensor | selectattr('object_id', 'eq', 'map') | first).attributes.hosts",
+    ):
+        answer = await ask("render_template", templates=f"{{{{ {source} | count }}}}")
+        assert "result: 400" in answer
+        assert "hosts of sensor.map" in answer
+
+    assert threads
+    assert threading.get_ident() not in threads

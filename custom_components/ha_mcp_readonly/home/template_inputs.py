@@ -3,10 +3,13 @@
 import asyncio
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
+from homeassistant.core import State
 from homeassistant.helpers import entity_registry as er
 
+from ..base.pacing import async_sized
 from ..ha.templates import macro_loader
 from ..privacy.view import Home
 from .entity_view import entity_view
@@ -38,10 +41,22 @@ def redacted_parts(home: Home, entity_id: str) -> list[str]:
     """Name the parts of an entity, `state` or attributes, that the worker has masked or rounded."""
     if (view := entity_view(home, entity_id)) is None:
         return []
-    return ["state"] * view.is_masked + [
+    return ["state"] * view.is_masked + _masked_attributes(home, view.unmasked)
+
+
+async def async_redacted_parts(home: Home, entity_id: str) -> list[str]:
+    """Do the same for an entity whose attributes may be huge."""
+    if (view := entity_view(home, entity_id)) is None:
+        return []
+    masked = partial(_masked_attributes, home, view.unmasked)
+    return ["state"] * view.is_masked + await async_sized(masked, view.unmasked.attributes)
+
+
+def _masked_attributes(home: Home, state: State) -> list[str]:
+    return [
         name
-        for name, value in view.unmasked.attributes.items()
-        if (redact := home.redact.fresh()).attributes(view.entity_id, {name: value})
+        for name, value in state.attributes.items()
+        if (redact := home.redact.fresh()).attributes(state.entity_id, {name: value})
         and redact.count
     ]
 

@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import attr
@@ -10,6 +11,7 @@ from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers import issue_registry as ir
 from homeassistant.helpers.translation import async_get_cached_translations
 
+from ..base.pacing import async_sized
 from ..ha import template_worker, templates
 from ..privacy.view import Home
 from .portable import Built, portable_state, retyped
@@ -38,11 +40,25 @@ def state_row(home: Home, state: State | None) -> Built | None:
     if state is None or not home.can_see(state.entity_id):
         return None
     state = home.scope.as_seen(state)
+    safe = home.safe_attributes(state.entity_id, state.attributes)
+    return _with_attributes(home, state, retyped(state.attributes, safe))
+
+
+async def async_state_row(home: Home, state: State | None) -> Built | None:
+    """Do the same for a state whose attributes may be huge."""
+    if state is None or not home.can_see(state.entity_id):
+        return None
+    state = home.scope.as_seen(state)
+    safe = await home.async_safe_attributes(state.entity_id, state.attributes)
+    attributes = await async_sized(partial(retyped, state.attributes, safe), safe)
+    return _with_attributes(home, state, attributes)
+
+
+def _with_attributes(home: Home, state: State, attributes: dict[Any, Any]) -> Built:
     value = home.scope.mask(home.redact.state(state.entity_id, state.state))
-    attributes = home.safe_attributes(state.entity_id, state.attributes)
     times = (state.last_changed, state.last_reported, state.last_updated)
     shown = [home.redact.moment(state.entity_id, time) for time in times]
-    return portable_state(state, value, retyped(state.attributes, attributes), shown)
+    return portable_state(state, value, attributes, shown)
 
 
 def items_of(hass: HomeAssistant, table: Table) -> Mapping[Any, Any]:

@@ -4,8 +4,10 @@ Changes are found by comparing when a template asks, not by listening: Home Assi
 state or an entry when it changes, so comparing is quick, and nothing runs between calls.
 """
 
+import asyncio
 from collections.abc import Hashable, Iterable, Iterator
 from datetime import datetime
+from itertools import batched
 from typing import Any
 
 from homeassistant.core import State, valid_entity_id
@@ -14,9 +16,13 @@ from homeassistant.helpers import entity_registry as er
 from ..base.pacing import paced
 from ..ha.templates import registry_indexes
 from ..privacy.view import Home
-from .home_copy import items_of, row_of, state_row
+from .home_copy import async_state_row, items_of, row_of
 from .process import WorkerProcess
 from .protocol import ALL_STATES, Delta, Table
+
+_STATES_A_FRAME = 100
+
+type _Row = tuple[str, Any]
 
 
 class Mirror:
@@ -35,15 +41,17 @@ class Mirror:
         self.masked: dict[str, None] = {}
         """The entities that were last sent with something masked or rounded."""
 
-    def single_states(self, home: Home, entity_ids: Iterable[str]) -> Iterator[tuple[str, Any]]:
+    async def async_single_states(self, home: Home, entity_ids: Iterable[str]) -> list[_Row]:
         """Copy a few states afresh, which costs less than knowing whether they changed."""
-        for entity_id in entity_ids:
+        rows = []
+        async for entity_id in paced(entity_ids):
             self._states.pop(entity_id, None)
-            yield self._row(home, entity_id, home.hass.states.get(entity_id))
+            rows.append(await self._async_row(home, entity_id, home.hass.states.get(entity_id)))
+        return rows
 
-    def _row(self, home: Home, entity_id: str, state: State | None) -> tuple[str, Any]:
+    async def _async_row(self, home: Home, entity_id: str, state: State | None) -> _Row:
         self.masked.pop(entity_id, None)
-        count, row = home.redact.count, state_row(home, state)
+        count, row = home.redact.count, await async_state_row(home, state)
         if home.redact.count != count:
             self.masked[entity_id] = None
         return entity_id, row
@@ -54,7 +62,7 @@ class Mirror:
         """Answer the worker's need for a table, or for an id, a domain or an index's value."""
         if selector is not None and (table is not Table.STATES or valid_entity_id(selector)):
             await self._worker.send_rows(
-                self.single_states(home, [selector])
+                await self.async_single_states(home, [selector])
                 if table is Table.STATES
                 else await _async_some_rows(home, table, selector, index)
             )
@@ -88,7 +96,10 @@ class Mirror:
             if self._states.get(entity_id) is not state or self._reports[entity_id] != reported:
                 self._states[entity_id], self._reports[entity_id] = state, reported
                 changed.append(state)
-        await self._worker.send_rows(self._row(home, state.entity_id, state) for state in changed)
+        for batch in batched(changed, _STATES_A_FRAME, strict=False):
+            rows = [await self._async_row(home, s.entity_id, s) async for s in paced(batch)]
+            await self._worker.send(rows)
+            await asyncio.sleep(0)
         listing = [state.entity_id for state in states]
         is_same = listing == self._listings.get(selector)
         self._listings[selector] = listing

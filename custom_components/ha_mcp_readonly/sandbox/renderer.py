@@ -171,7 +171,7 @@ class Renderer:
 async def _async_exchange(session: Session, home: Home, job: Job) -> list[Outcome]:
     worker = session.worker
     await worker.send_rows(job.rounds)
-    await worker.send(_request(session, home, job))
+    await worker.send(await _async_request(session, home, job))
     outcomes: list[Outcome] = []
     while len(outcomes) < job.renders:
         try:
@@ -208,7 +208,7 @@ def _heeded(line: dict[str, Any]) -> dict[str, Any]:
     return line
 
 
-def _request(session: Session, home: Home, job: Job) -> Request:
+async def _async_request(session: Session, home: Home, job: Job) -> Request:
     named = [] if job.mode is Mode.COMPILE else _named_entities(job.templates)
     return Request(
         **session.introduction(home),
@@ -216,7 +216,7 @@ def _request(session: Session, home: Home, job: Job) -> Request:
         mode=job.mode,
         seconds=job.seconds,
         longest_text=job.longest_text,
-        named_states=dict(session.mirror.single_states(home, named)),
+        named_states=dict(await session.mirror.async_single_states(home, named)),
     )
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 from homeassistant.setup import async_setup_component
+from pytest_homeassistant_custom_component.common import MockConfigEntry
 
 from tests.tools.explain.parts import COLD, porch
 
@@ -96,7 +97,7 @@ async def test_a_template_that_never_changed_is_explained_by_what_it_reads(stage
     assert "sensor.temp is 12" in answer.splitlines()[0]
 
 
-@pytest.mark.parametrize("key", ["generic_hygrostat", "humidifier"])
+@pytest.mark.parametrize("key", ["generic_hygrostat", "humidifier", None])
 async def test_a_hygrostat_is_named_though_its_calls_have_no_context(
     stage, hass, hass_admin_user, key
 ):
@@ -105,7 +106,13 @@ async def test_a_hygrostat_is_named_though_its_calls_have_no_context(
     hygrostat |= {"platform": "generic_hygrostat"} if key == "humidifier" else {}
     assert await async_setup_component(hass, "homeassistant", {})
     await stage.set("20:30", "sensor.damp", "50")
-    await stage.load(porch(), input_boolean={"fan": {}}, **{key: [hygrostat]})
+    await stage.load(porch(), input_boolean={"fan": {}}, **({key: [hygrostat]} if key else {}))
+    if key is None:
+        hygrostat |= {"dry_tolerance": 3, "wet_tolerance": 3}
+        entry = MockConfigEntry(domain="generic_hygrostat", title="Bath", options=hygrostat)
+        entry.add_to_hass(hass)
+        assert await hass.config_entries.async_setup(entry.entry_id)
+        await stage.settle()
 
     async def cause(clock):
         await stage.until(clock)

@@ -15,7 +15,7 @@ from ...base.errors import BadArgumentError
 from ...base.pacing import paced
 from ...base.tree import leaves
 from ...base.wording import some
-from ...home.template_inputs import redacted_parts
+from ...home.template_inputs import async_redacted_parts
 from ...privacy.view import Home
 from ...sandbox.protocol import among
 from ...sandbox.scenario import STEPS, Journal, Reading
@@ -189,7 +189,8 @@ async def _async_doubts_of(
     }
     who = "a step" if item == STEPS else item
     async for entity_id in paced(sorted(read - {*given, SUN})):
-        if parts := [p for p in redacted_parts(home, entity_id) if p == "state" or p in text]:
+        hidden = await async_redacted_parts(home, entity_id)
+        if parts := [p for p in hidden if p == "state" or p in text]:
             doubts += [f"{who} reads the {some(parts)} of {entity_id} masked or rounded"]
     passed = [e for e in among(masked, (), cast.domains_of(item)) if e not in read]
     templates = (value for _, value in leaves(member.item.config) if is_template(value))

@@ -22,7 +22,7 @@ from ...ha.dry_run import dry_run
 from ...ha.validation import async_test_condition
 from ...home.entity_view import entity_view
 from ...home.targets import TargetRule, async_description
-from ...home.template_inputs import redacted_parts
+from ...home.template_inputs import async_redacted_parts, redacted_parts
 from ...privacy.view import Home
 from ...sandbox.outcome import Outcome
 from ...sandbox.protocol import Fault, Mode
@@ -110,7 +110,7 @@ class ConditionTester:
             holds = False if outcome.fault is Fault.RENDER else None
             return Result(holds, clip(Echo(outcome.error), 120))
         for entity_id in outcome.entities[:_MOST_MEASURED]:
-            parts = redacted_parts(self._home, entity_id)
+            parts = await async_redacted_parts(self._home, entity_id)
             if any(part == "state" or part in source for part in parts):
                 return Result(None, f"what it reads of {entity_id} is masked here")
         return outcome

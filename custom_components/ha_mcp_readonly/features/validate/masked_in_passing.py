@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from ...base.pacing import paced
 from ...home.entity_view import entity_view
-from ...home.template_inputs import redacted_parts
+from ...home.template_inputs import async_redacted_parts
 from ...privacy.mask import has_mask
 from ...privacy.view import Home
 
@@ -25,6 +25,6 @@ async def async_masked_in_passing(home: Home, source: str, entity_ids: Iterable[
     return [
         f"{part} of {entity_id}"
         async for entity_id in paced(entity_ids)
-        for part in redacted_parts(home, entity_id)
+        for part in await async_redacted_parts(home, entity_id)
         if matters(part, entity_id)
     ]

@@ -15,7 +15,13 @@ from ...base.coverage import Verdict
 from ...base.pacing import paced
 from ...base.wording import some
 from ...home.successors import async_suggest_entity
-from ...home.template_inputs import MISSING, Input, async_outdated_macros, input_of, redacted_parts
+from ...home.template_inputs import (
+    MISSING,
+    Input,
+    async_outdated_macros,
+    async_redacted_parts,
+    input_of,
+)
 from ...privacy.view import Home
 from ...sandbox.outcome import Outcome
 from ...sandbox.protocol import ALL_STATES, Fault
@@ -154,7 +160,7 @@ async def _async_notes(home: Home, source: str, outcome: Outcome) -> list[str]:
     masked = [
         f"{part} of {entity_id}"
         async for entity_id in paced(sorted(named.intersection(outcome.masked)))
-        for part in redacted_parts(home, entity_id)
+        for part in await async_redacted_parts(home, entity_id)
         if part == "state" or part in source or re.search(r"attributes(?![.\[\w])", source)
     ]
     passed = [each for each in outcome.masked if each not in named]
