@@ -1,8 +1,9 @@
 """Fills a stopped home's recorder as a busy home does, on any of the three databases.
 
 Ten days hold 7 million states (three sensors at 1 Hz, 300 at one a minute) and 4,000 automation
-runs a day, and 300 sensors have three years of statistics. The database makes the rows itself, in
-the order of their times, so that one entity's rows lie as far apart as they really do.
+runs a day. 300 sensors have three years of statistics, and the three have those of their states.
+The database makes the rows itself, in the order of their times, so that one entity's rows lie as
+far apart as they really do.
 """
 
 import json
@@ -11,6 +12,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from statistics import fmean
 from typing import Any
 
 from homeassistant.components.recorder.db_schema import Base
@@ -28,6 +30,8 @@ DROPOUTS = 40
 
 _DAYS, _YEARS = 10, 3
 _SENSORS, _RUNS_A_DAY = 300, 4000
+_LOWEST_WATTS, _SPREAD_WATTS, _STEP = 200, 900, 37
+_PEAK_AGE = 5 * DAY
 _MEASURED = {"temperature": 20, "humidity": 45, "power": 100, "energy": 0}
 _TABLES = Base.metadata.tables
 _TEXT = {"mysql": "CHAR", "mariadb": "CHAR"}
@@ -58,6 +62,7 @@ def fill_recorder(url: str) -> None:
             _add_statistics(db, sensors, now)
         _plant(db, entities, now)
         continue_ids(db)
+        _compile_statistics(db, start)
         if db.dialect.name != "sqlite":
             # A server does this by itself in time. Nothing does it for SQLite.
             tables = "states, events, statistics, statistics_short_term"
@@ -167,15 +172,15 @@ def _add_states(db: Connection, fast: list[_Entity], slow: list[_Entity], start:
                 "entity": entity.key,
                 "attributes": entity.attributes_id,
                 "back": slot - previous[entity.key],
-                "lowest": 200 if entity in fast else _MEASURED[kind],
-                "spread": 900 if entity in fast or kind == "power" else 7 * (kind != "energy"),
+                "lowest": _LOWEST_WATTS if entity in fast else _MEASURED[kind],
+                "spread": _SPREAD_WATTS if kind == "power" else 7 * (kind != "energy"),
             }
         )
         previous[entity.key] = slot
     _scratch(db, "slots", slots)
     first = _next_id(db, "states", "state_id")
     serial, seconds = f"{first} + n * {len(slots)} + slot", f"{start} + n * 60 + at_second"
-    value = "CASE spread WHEN 0 THEN n ELSE lowest + (n * 60 + at_second) * 37 % spread END"
+    value = f"CASE spread WHEN 0 THEN n ELSE lowest + (n * 60 + at_second) * {_STEP} % spread END"
     db.execute(
         text(
             "INSERT INTO states (state_id, metadata_id, attributes_id, state, last_updated_ts,"
@@ -318,6 +323,31 @@ def _add_statistics(db: Connection, sensors: list[_Entity], now: int) -> None:
     db.execute(text("DROP TABLE slots"))
 
 
+def _compile_statistics(db: Connection, start: int) -> None:
+    """Give the sensors that report every second what the recorder would make of their states."""
+    meta, seconds = _TABLES["statistics_meta"], _DAYS * DAY - 60
+    for name in EVERY_SECOND:
+        watts = [_LOWEST_WATTS + second * _STEP % _SPREAD_WATTS for second in range(seconds)]
+        if name == EVERY_SECOND[0]:
+            watts[_DAYS * DAY - _PEAK_AGE] = PEAK_WATTS
+        own = select(meta.c.id).where(meta.c.statistic_id == name)
+        if db.scalar(own) is None:
+            kind = {"unit_of_measurement": "W", "unit_class": "power", "mean_type": 1}
+            series = {"statistic_id": name, "source": "recorder", "has_sum": False, **kind}
+            db.execute(meta.insert(), series)
+        key = db.scalar(own)
+        for table, length in (("statistics", HOUR), ("statistics_short_term", 300)):
+            # A period begins with the reading that is in force.
+            firsts = range(length - start % length, seconds - length, length)
+            periods = ((start + first, watts[first - 1 : first + length]) for first in firsts)
+            values = ", ".join(
+                str((key, at + length, at, fmean(held), min(held), max(held)))
+                for at, held in periods
+            )
+            columns = "metadata_id, created_ts, start_ts, mean, min, max"
+            db.exec_driver_sql(f"INSERT INTO {table} ({columns}) VALUES {values}")
+
+
 def _plant(db: Connection, entities: dict[str, _Entity], now: int) -> None:
     """Put in what only a read of the whole window finds."""
     states = _TABLES["states"]
@@ -329,6 +359,6 @@ def _plant(db: Connection, entities: dict[str, _Entity], now: int) -> None:
             states.update().where(own, at >= since, at < since + seconds).values(state=state)
         )
 
-    overwrite(EVERY_SECOND[0], str(PEAK_WATTS), now - 5 * DAY, 1)
+    overwrite(EVERY_SECOND[0], str(PEAK_WATTS), now - _PEAK_AGE, 1)
     for dropout in range(DROPOUTS):
         overwrite("sensor.bathroom_humidity", "unavailable", now - 12 * HOUR - dropout * 120, 60)

@@ -54,10 +54,11 @@ class Attempt:
 def replay_triggers(past: Past, logic: Logic, spans: Sequence[Span]) -> list[TriggerResult]:
     """Return what every trigger did. Between spans, triggers forget all, as on a restart."""
     deadline = monotonic() + limits.SECONDS
-    past.want(each for trigger in logic.triggers for each in trigger.entity_ids)
+    for trigger in logic.triggers:
+        past.seen_by(trigger).want(trigger.entity_ids)
     results: list[TriggerResult] = []
     for span, trigger in product(spans, logic.triggers):
-        results += replay_trigger(past, trigger, span, logic.variables)
+        results += replay_trigger(past.seen_by(trigger), trigger, span, logic.variables)
         if len(results) > limits.RESULTS or monotonic() > deadline:
             raise BadArgumentError(_TOO_MUCH)
     return results
@@ -115,8 +116,8 @@ def replay_conditions(past: Past, logic: Logic, firings: Iterable[Alike]) -> lis
     deadline, attempts = monotonic() + limits.SECONDS, []
     ordered = sorted(firings, key=lambda each: each[0].at)
     if ordered:
-        steps = (step for top in logic.conditions for step in top.walk())
-        past.want(each for step in steps for each in (*step.entity_ids, *step.option_entities))
+        for step in (step for top in logic.conditions for step in top.walk()):
+            past.seen_by(step).want((*step.entity_ids, *step.option_entities))
     for firing, earlier in ordered:
         blocker = None
         if logic.conditions:

@@ -136,11 +136,18 @@ class Past:
     # Unless the location is shared, coordinates are rounded, and too coarse to place anyone.
     has_exact_positions: bool
     histories: dict[str, History] = field(default_factory=dict)
+    outlines: dict[Hashable, dict[str, History]] = field(default_factory=dict)
+    """By trigger or condition, histories that hold only the rows which matter to it."""
     renderings: dict[Question, Rendering] = field(default_factory=dict)
     event_lists: dict[Query, Read[Sequence[PastEvent]]] = field(default_factory=dict)
     wanted_histories: set[str] = field(default_factory=set)
     wanted_renderings: set[Question] = field(default_factory=set)
     wanted_events: set[Query] = field(default_factory=set)
+
+    def seen_by(self, step: Hashable) -> Past:
+        """Return the past with a step's outlines. What that comes to want, this wants too."""
+        own = self.outlines.get(step)
+        return replace(self, histories=self.histories | own) if own else self
 
     def want(self, entity_ids: Iterable[str]) -> None:
         """Ask for several histories at once, which saves passes."""

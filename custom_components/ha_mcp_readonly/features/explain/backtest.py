@@ -79,7 +79,7 @@ async def async_backtest(
             f"The window starts at {moment(window.start)}: HA was down or nothing is kept before."
         )
     replayer = Replayer(home, Window(uptime[0].start, read.end), is_callers=draft is not None)
-    replay = await replayer.async_replay(logic, uptime, window.start)
+    replay = await replayer.async_replay(logic, uptime, window.start, in_outline=True)
     dead = await _async_dead_triggers(home, replayer, logic, replay, window)
     record = await async_record(home, subject.entity_id, window) if subject else None
     if subject and (edited := (await async_last_edit(home, subject.entity_id, window.start)).found):
@@ -141,7 +141,7 @@ async def _async_acted(
     if not isinstance(after, Acted) or subject is None or subject.definition.error:
         return after
     logic = await async_bind(stage.home, subject.runnable.config, subject.definition.config)
-    old = await stage.replayer.async_replay(logic, uptime, stage.window.start)
+    old = await stage.replayer.async_replay(logic, uptime, stage.window.start, in_outline=True)
     before = await stage.async_act(subject.definition, old.attempts, is_draft=False)
     if isinstance(before, str) or old.undecided:
         return after

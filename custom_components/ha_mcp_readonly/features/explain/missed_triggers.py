@@ -154,7 +154,7 @@ class Silence:
         elif not trigger.entity_ids:
             yield _reason(Cause.NOT_TRIGGERED, f"{waits}{self._next_time(trigger)}")
         for entity_id in trigger.entity_ids:
-            history = self.past.histories.get(entity_id)
+            history = self.past.seen_by(trigger).histories.get(entity_id)
             if history and not gap_at(gaps_in(history), self.asked.start):
                 reason = self._for_entity(trigger, history, waits)
                 if not (miss or unknowns or impossible) or reason.kind is Cause.ENTITY_MISSING:
@@ -261,7 +261,9 @@ async def async_reasons(
     misses: Sequence[Miss],
 ) -> list[Problem]:
     """Return why each trigger was silent, the most telling reason first."""
-    histories = replayer.past.histories
+    outlines = (replayer.past.outlines.get(trigger, {}) for trigger in logic.triggers)
+    histories = {name: each for own in outlines for name, each in own.items()}
+    histories |= replayer.past.histories
     watched = {each for trigger in logic.triggers for each in trigger.entity_ids} & histories.keys()
     samples = await asyncio.to_thread(lambda: {each: _samples(histories[each]) for each in watched})
     entities = EntityValues(home, past=samples)

@@ -30,6 +30,7 @@ from ...sandbox.outcome import Outcome
 from ...sandbox.protocol import ALL_STATES, Fault
 from ...sandbox.render import Moment, async_replay
 from .events import async_past_events
+from .outlines import async_outline_conditions, async_outline_triggers
 
 # Each pass follows one more step of "this template reads that", so few are ever needed.
 _MOST_PASSES = 16
@@ -80,15 +81,20 @@ class Replayer:
         spans: Sequence[Span],
         since: datetime | None = None,
         near: datetime | None = None,
+        *,
+        in_outline: bool = False,
     ) -> Replay:
         """Replay over some spans. What comes before `since` only sets timers going.
 
-        Of firings that are too many to make each, those beside `near` are made.
+        Of firings that are too many to make each, those beside `near` are made. `in_outline` is for
+        a caller that will ask for no trigger's state but at the window's end.
         """
         if not self._with_contexts and await asyncio.to_thread(lambda: logic.reads_contexts):
             self._with_contexts = True
             self.past.histories.clear()
         start = since or self.window.start
+        if in_outline := in_outline and not self._with_contexts:
+            await async_outline_triggers(self._home, self.past, logic, self.window, start, spans)
         found = await self.async_settle(lambda past: replay_triggers(past, logic, spans))
 
         def sort_out(past: Past) -> tuple[list[Alike], list[Miss], list[Undecided]]:
@@ -104,6 +110,8 @@ class Replayer:
             )
 
         firings, misses, undecided = await self.async_settle(sort_out)
+        if in_outline:
+            await async_outline_conditions(self._home, self.past, logic, self.window, firings)
         attempts = await self.async_settle(lambda past: replay_conditions(past, logic, firings))
         return Replay(attempts, misses, undecided)
 

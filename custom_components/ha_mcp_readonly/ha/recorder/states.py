@@ -73,6 +73,9 @@ _SETS_A_QUERY = 200
 _ID_BYTES = 16
 _NO_ID = bytes(_ID_BYTES)
 
+type Hole = tuple[float, float]
+"""The time after one moment and up to another, of which only the last row is read."""
+
 
 def _numbering() -> defaultdict[Any, int]:
     return defaultdict(count().__next__)
@@ -227,6 +230,17 @@ def recorded_entities(session: Session) -> dict[int, str]:
 
 
 @STATES.probed
+def time_of_row(session: Session, key: int, after: float, until: float, newer: int) -> float | None:
+    """Return the time of the row that has so many newer ones in a stretch, from an index alone."""
+    row = db_schema.States
+    statement = _in_stretch(is_postgresql(session), row.last_updated_ts)
+    statement = statement.order_by(row.metadata_id.desc(), row.last_updated_ts.desc())
+    bounds = {"key": key, "after": after, "until": until}
+    found = rows(session, statement.limit(1).offset(newer), bounds)
+    return found[0][0] if found else None
+
+
+@STATES.probed
 def read_states(
     hass: HomeAssistant,
     session: Session,
@@ -236,6 +250,7 @@ def read_states(
     budget: int,
     updates: bool,
     contexts: bool,
+    holes: Mapping[str, Sequence[Hole]],
 ) -> dict[str, StateRows]:
     """Read each entity back from the end, in turns, so that what one leaves goes to the others."""
     keys, (start, end) = keys_of(hass, session, entity_ids), window
@@ -245,7 +260,10 @@ def read_states(
     def read_on(name: str, most: int) -> int:
         return scan.read_on(name, start, end, most)
 
-    unfinished, may_pack = list(keys) if start < end else [], not contexts
+    for name in keys.keys() & holes:
+        scan.read_around(name, holes[name], window, budget // len(keys))
+    unfinished = [name for name in keys if name not in holes] if start < end else []
+    may_pack = not contexts
     while unfinished and (left := budget - scan.taken) > 0:
         page = min(scan.page, max(1, left // len(unfinished)))
         unfinished = [name for name in unfinished if read_on(name, page) == page]
@@ -328,6 +346,27 @@ class _Scan:
                 credit[name] += 1
             else:
                 credit[name] = credit[name] - 1 if self._read_to(name, after, most[name]) else 0
+
+    def read_around(
+        self, name: str, holes: Sequence[Hole], window: tuple[float, float], most: int
+    ) -> None:
+        """Read up to `most` rows of a window that lie around its holes, which come in order."""
+        own, (start, until) = self._found[name], window
+        for hole_start, hole_end in (*reversed(holes), (start, start)):
+            while until > hole_end:
+                after = max(hole_end, until - _PACK_SECONDS)
+                is_long = until - after > _PACK_ROWS
+                if is_long and (packed := self._pack(self._session, (name, after, until))[2]):
+                    own.add_packed(packed, updates=self._updates)
+                else:
+                    while self.read(name, self._within, after, until, self.page) == self.page:
+                        until = own.times[-1]
+                if len(own.times) > most:
+                    own.is_cut = True
+                    return
+                until = after
+            self.read(name, self._within, hole_start, hole_end, 1)
+            until = hole_start
 
     def _pack(
         self, session: Session, hour: tuple[str, float, float]

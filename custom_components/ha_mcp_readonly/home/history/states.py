@@ -2,7 +2,7 @@
 
 import re
 from array import array
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import partial
@@ -59,14 +59,16 @@ async def async_histories(
     contexts: bool = False,
     max_rows: int | None = None,
     exact_sun: bool = False,
+    holes: Mapping[str, Sequence[stored.Hole]] | None = None,
 ) -> dict[str, History]:
     """Return a history for each id: of changes, or with attributes or contexts, of updates.
 
     `attributes` is all of them, none, or the names of those to keep. Without a recorder only the
     present is known. `max_rows` is for a caller that wants just the latest few. The sun's
     changes come to the minute, unless the location is shared or `exact_sun` is set for reckoning.
+    `holes` are for outlines alone: no coverage tells of them.
     """
-    reader = _Reader(home, window, attributes, contexts, max_rows)
+    reader = _Reader(home, window, attributes, contexts, max_rows, holes or {})
     # The present is taken first, so that whatever is older is in the commit.
     present = {
         entity_id: (state := home.hass.states.get(entity_id)) and home.scope.as_seen(state)
@@ -119,6 +121,7 @@ class _Reader:
     attributes: bool | Collection[str]
     contexts: bool
     max_rows: int | None
+    holes: Mapping[str, Sequence[stored.Hole]]
 
     @property
     def updates(self) -> bool:
@@ -133,6 +136,7 @@ class _Reader:
             budget=min(self.max_rows or limits.STATE_ROWS, limits.STATE_ROWS),
             updates=self.updates,
             contexts=self.contexts,
+            holes=self.holes,
         )
         all_rows = {name: found.pop(name, stored.StateRows()) for name in present}
         histories, left = {}, limits.ATTRIBUTE_CHARACTERS

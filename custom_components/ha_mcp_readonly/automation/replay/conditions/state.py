@@ -30,7 +30,7 @@ def state(run: RunMoment, condition: BoundStep) -> Check:
 
 
 def _has_state(run: RunMoment, condition: BoundStep, entity_id: str) -> tuple[Truth, str]:
-    past, at, options = run.past, run.at, condition.options
+    past, at, options = run.past.seen_by(condition), run.at, condition.options
     attribute = options.get("attribute")
     if (current := past.state(entity_id, at, attribute)) is None:
         return Truth.ERROR, f"{entity_id} did not exist"
@@ -57,7 +57,7 @@ def _wanted(run: RunMoment, wanted: Any) -> Any:
 
 def numeric_state(run: RunMoment, condition: BoundStep) -> Check:
     """Test a numeric_state condition."""
-    past, at, options = run.past, run.at, condition.options
+    past, at, options = run.past.seen_by(condition), run.at, condition.options
 
     def test(entity_id: str) -> tuple[Truth, str]:
         if (current := past.state(entity_id, at, options.get("attribute"))) is None:

@@ -1,12 +1,10 @@
 """The template trigger, which fires when its template turns from false to true."""
 
 import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
-from math import isfinite
 
 from homeassistant.helpers.template.helpers import result_as_boolean
 
@@ -14,8 +12,7 @@ from ....base.coverage import Gap, Why
 from ....base.wording import moment
 from ....home.history.history import History
 from ....home.history.uptime import Span
-from ...jinja.thresholds import thresholds_of
-from ...lints.values import as_number
+from ...jinja.thresholds import sides_of
 from .. import limits
 from ..columns import first_rows, from_start, marks_of
 from ..logic import BoundStep
@@ -56,17 +53,19 @@ def template(
 def _on_one_entity(
     past: Past, trigger: BoundStep, variables: Variables, history: History, span: Span
 ) -> Iterator[TriggerResult]:
-    """Render once for each side, if a template only holds a busy sensor against thresholds."""
+    """Render once for all the states of a busy entity that the template cannot tell apart."""
     source, rows = trigger.options["value_template"], from_start(history, span)
     one_by_one = partial(_replay, past, trigger, variables)
     is_busy = len(rows) > limits.BUSY_ROWS and trigger.period is not None
     is_busy = is_busy and history.index_at(span.start) >= 0
-    if not (is_busy and (bounds := thresholds_of(source, history.entity_id))):
+    if not (is_busy and (side := sides_of(source, history.entity_id))):
         return one_by_one(span)
-    sides = [_side(bounds, value) for value in history.values]
-    firsts: dict[str | int, int] = {}
+    sides = [side(value) for value in history.values]
+    firsts: dict[Hashable, int] = {}
     for code, index in first_rows(history, rows).items():
         firsts[sides[code]] = min(index, firsts.get(sides[code], index))
+    if len(firsts) > limits.RENDERINGS:
+        return one_by_one(span)
     question = variables.question(past, source, span.start)
     asked = [replace(question, at=max(history.time(at), span.start)) for at in firsts.values()]
     found = past.render_all(asked)
@@ -161,13 +160,6 @@ def _render_steps(past: Past, source: str, variables: Variables, span: Span) -> 
 def updates_that_matter(history: History, source: str, span: Span) -> Sequence[int]:
     """Return the updates of an entity at which a template may give something new."""
     rows = history.indexes(span.start, span.end)
-    if len(rows) <= limits.BUSY_ROWS or not (bounds := thresholds_of(source, history.entity_id)):
+    if len(rows) <= limits.BUSY_ROWS or not (side := sides_of(source, history.entity_id)):
         return rows
-    return history.turns(partial(_side, bounds), rows)
-
-
-def _side(bounds: Sequence[float], text: str) -> str | int:
-    """Return something that is equal for readings between the same two thresholds."""
-    if (number := as_number(text)) is None or not isfinite(number):
-        return text
-    return bisect_left(bounds, number) + bisect_right(bounds, number)
+    return history.turns(side, rows)
