@@ -27,7 +27,14 @@ _USER = "nobody" if os.geteuid() == 0 else None
 _PATH = os.pathsep.join(
     (os.environ["PATH"], "/usr/sbin", *map(str, Path("/usr/lib/postgresql").glob("*/bin")))
 )
-_TESTS = ("-m", "recorder", "tests/tools/past", "tests/home/history", "tests/features/statistics")
+_TESTS = (
+    "-m",
+    "recorder",
+    "tests/tools/past",
+    "tests/home/history",
+    "tests/features/statistics",
+    "tests/tools/explain/test_outlines.py",
+)
 
 
 class Engine(StrEnum):

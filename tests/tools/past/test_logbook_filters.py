@@ -1,11 +1,14 @@
 """Who did what, and a night in brief."""
 
+from datetime import timedelta
+
 import pytest
 from homeassistant.core import Context
 from homeassistant.helpers import entity_registry as er
 from homeassistant.setup import async_setup_component
+from homeassistant.util import dt as dt_util
 
-from tests.past import record, record_runs
+from tests.past import record, record_events, record_runs
 
 NIGHT = {"start": "2025-07-05T22:00", "end": "2025-07-06T07:00"}
 
@@ -67,6 +70,39 @@ async def test_entries_are_filtered_by_domain_and_by_their_cause(hass, ask, buil
     assert await subjects(limited, by="automation", domain="input_boolean") == ["dawn"]
     for name in ("automation.dusk", hass_admin_user.name):
         assert "No automation matches" in await limited.error("get_logbook", by=name)
+
+
+async def test_a_late_report_of_what_an_action_asked_for_is_not_by_hand(hass, ask, build):
+    called = dt_util.utcnow() - timedelta(hours=1)
+    shed = build.area("Shed")
+    registry = er.async_get(hass)
+    entry = registry.async_get_or_create("light", "acme", "1", suggested_object_id="by_area")
+    registry.async_update_entity(entry.entity_id, area_id=shed)
+    # The action, the state before it, those after it by their seconds, and which are by hand.
+    cases = {
+        "light.slow": ("turn_on", "off", {8: "on", 30: "off", 40: "on"}, ["off", "on"]),
+        "light.by_area": ("turn_off", "on", {20: "off"}, []),
+        "light.was_on": ("turn_on", "on", {20: "off"}, ["off"]),
+        "light.much_later": ("turn_on", "off", {600: "on"}, ["on"]),
+        "cover.door": ("close_cover", "open", {7: "closing", 40: "closed", 50: "open"}, ["open"]),
+        "lock.gate": ("lock", "locked", {20: "unlocked", 30: "locked"}, ["unlocked", "locked"]),
+        "select.mode": ("select_option", "day", {9: "night", 20: "day"}, ["day"]),
+    }
+    for entity_id, (action, before, after, _) in cases.items():
+        data = {"area_id": shed} if entity_id == "light.by_area" else {"entity_id": entity_id}
+        call = {"domain": entity_id.split(".")[0], "service": action}
+        call["service_data"] = {**data, "option": "night"}
+        states = {-600: before, **after}.items()
+        await record(hass, entity_id, [(called + timedelta(seconds=s), to) for s, to in states])
+        await record_events(hass, "call_service", [(called, call)])
+
+    entries = (await ask.json("get_logbook", by="hand"))["entries"]
+
+    found = {name: [] for name in cases}
+    for each in reversed(entries["items"]):
+        found[each["subject"]].append(each["what"])
+    assert found == {name: case[-1] for name, case in cases.items()}
+    assert entries["total"] == len(entries["items"])
 
 
 async def test_a_summary_puts_the_unusual_and_the_guards_first(hass, ask, build):

@@ -23,7 +23,7 @@ _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
 }
 _FILTERS: dict[str, Callable[[Any], Any]] = {"float": float, "int": int, "abs": abs}
 _STATE_FUNCTIONS = ("states", "is_state", "has_value")
-_IMPORTS = (nodes.Import, nodes.FromImport, nodes.Include)
+_IMPORTS: tuple[type[nodes.Node], ...] = (nodes.Import, nodes.FromImport, nodes.Include)
 # Up to here, a whole number is the same as a float.
 _LARGEST = 1e15
 
@@ -46,7 +46,7 @@ def sides_of(template: str, entity_id: str) -> Callable[[str], Hashable] | None:
     except TemplateSyntaxError:
         return None
     reads = sum(_reader(call, entity_id) is not None for call in tree.find_all(nodes.Call))
-    if not reads or reads != template.lower().count(entity_id) or tree.find(_IMPORTS):
+    if not reads or reads != template.lower().count(entity_id) or any(map(tree.find, _IMPORTS)):
         return None
     uses = _Uses(entity_id)
     if not uses.only_compare(tree):

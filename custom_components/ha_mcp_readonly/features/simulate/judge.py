@@ -33,7 +33,7 @@ async def async_judge(home: Home, action: str, data: dict[str, Any]) -> Judgemen
         return Judgement(refusal, (), ())
     try:
         target = _TARGET({key: data[key] for key in _TARGET_FIELDS if key in data})
-    except vol.Invalid as error:
+    except (vol.Invalid, TypeError) as error:  # HA's own validator trips over a number.
         return Judgement(f"its target is not valid: {error}", (), ())
     accepted = as_mapping(description.get("target"))
     if not accepted.get("entity") and domain != "homeassistant":

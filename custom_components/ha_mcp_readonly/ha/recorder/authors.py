@@ -1,6 +1,6 @@
 """Whose doing a state or an event was, as conditions that the database tests on its context."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +10,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import aliased
 
 from .events import EVENTS
+from .packed import TICKS, in_ticks
 from .sql import among, unindexed
 from .states import STATES
 
@@ -44,8 +45,13 @@ def by_runs(type_keys: Collection[int], data_keys: Collection[int] | None) -> Au
 
 @EVENTS.probed
 @STATES.probed
-def by_hand(operable: Collection[int], type_keys: Collection[int]) -> Author:
-    """Match what a user asked for, and changes of these entities that no such event led to."""
+def by_hand(
+    operable: Collection[int], type_keys: Collection[int], late: Mapping[int, Iterable[float]]
+) -> Author:
+    """Match what a user asked for, and changes of these entities that no such event led to.
+
+    `late` has, by entity, the times of rows that answer an action without its context.
+    """
     row, old, event = db_schema.States, aliased(db_schema.States), db_schema.Events
     before = select(old.state).where(old.state_id == row.old_state_id).scalar_subquery()
     at_the_device = (
@@ -54,6 +60,9 @@ def by_hand(operable: Collection[int], type_keys: Collection[int]) -> Author:
         & (func.coalesce(before, "") != STATE_UNAVAILABLE)
         & _an_event(row, type_keys, None).is_(None)
     )
+    # One list serves all entities: a mix-up needs a match to a quarter of a microsecond.
+    if marks := {round(at * TICKS) + key for key, times in late.items() for at in times}:
+        at_the_device &= ~among(in_ticks(row.last_updated_ts) + row.metadata_id, marks)
     return Author(
         (row.context_parent_id_bin.is_(None), row.context_user_id_bin.is_not(None) | at_the_device),
         (event.context_parent_id_bin.is_(None), event.context_user_id_bin.is_not(None)),

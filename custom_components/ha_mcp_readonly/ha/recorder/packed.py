@@ -10,7 +10,7 @@ from sqlalchemy import BigInteger, Text, cast, func, literal_column
 
 EXACT_FROM = 2**30
 """From this POSIX time on, which is in 2004, every stored time is a whole number of ticks."""
-_TICKS = 2**22
+TICKS = 2**22
 # To unpack more at once would keep the event loop from the interpreter.
 _MOST_ROWS = 40_000
 _SEPARATOR = "|"
@@ -24,9 +24,14 @@ class Packed(NamedTuple):
     attributes_key: int | None
 
 
+def in_ticks(column: Any) -> Any:
+    """Return a column of times as whole numbers."""
+    return cast(column * literal_column(str(TICKS)), BigInteger)
+
+
 def packing(row: Any, *, updates: bool, postgresql: bool) -> list[Any]:
     """Return the aggregates that `unpack` takes. All of them see the rows in the same order."""
-    ticks: Any = cast(row.last_updated_ts * literal_column(str(_TICKS)), BigInteger)
+    ticks = in_ticks(row.last_updated_ts)
     columns = [
         func.count(),
         func.count(row.state),
@@ -51,5 +56,5 @@ def unpack(aggregates: tuple[Any, ...]) -> Packed | None:
     states, ticks = state_text.split(_SEPARATOR), json_loads_array(f"[{tick_text.rstrip(',')}]")
     if not len(states) == len(ticks) == count or not all(starmap(lt, pairwise(ticks))):
         return None
-    times = array("d", map(mul, reversed(ticks), repeat(1 / _TICKS), strict=False))
+    times = array("d", map(mul, reversed(ticks), repeat(1 / TICKS), strict=False))
     return Packed(times, states[::-1], key)

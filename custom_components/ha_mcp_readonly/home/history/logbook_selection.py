@@ -18,6 +18,7 @@ from ...ha.recorder.database import async_query
 from ...ha.recorder.events import count_events, type_keys
 from ...ha.recorder.states import keys_of, recorded_entities
 from ...privacy.view import Home
+from .late_reports import async_late_reports
 from .own_entities import own_entity_ids
 from .reach import Reach, async_read
 from .runs import START_EVENTS, async_run_periods
@@ -134,8 +135,9 @@ async def _async_author(
         kinds.append(str(EVENT_CALL_SERVICE))
     types = (await async_query(home.runtime, lambda session: type_keys(session, kinds))).values()
     if by.actor is Actor.HAND:
-        operable = [key for key, name in names.items() if name.startswith(_OPERABLE)]
-        return authors.by_hand(operable, types)
+        operable = {name: key for key, name in names.items() if name.startswith(_OPERABLE)}
+        late = (await async_late_reports(home, operable, window)).items()
+        return authors.by_hand(operable.values(), types, {operable[e]: times for e, times in late})
     if by.id is None and home.scope.is_everything:
         return authors.by_runs(types, None)
 
