@@ -25,6 +25,10 @@ _SECONDS = {
     for name in names.split()
 }
 _DAY_OFFSETS = {"yesterday": -1, "today": 0, "tomorrow": 1}
+_SPELT_OUT = {"an": "1", "a": "1", "noon": "12:00", "midday": "12:00", "midnight": "0:00"}
+# Wide rather than narrow, so that what somebody means is inside. A night ends on the next day.
+_PARTS_OF_DAY = {"morning": (5, 12), "afternoon": (12, 18), "evening": (17, 24), "night": (20, 7)}
+_DAYS_OF_PARTS = {"this": "today", "last": "yesterday"}
 _PERIOD_SHIFTS = {"last": -1, "this": 0, "next": 1}
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _DATE_FORMATS = ("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
@@ -46,7 +50,7 @@ _DAY_AND_MONTH = re.compile(r"(\d{1,2})[./-](\d{1,2})[./-](\d{4})")
 
 @dataclass(frozen=True, slots=True)
 class _Reading:
-    """The moment that a text names, and the end when it names a whole day or more."""
+    """The moment that a text names, and the end when it names a part of a day or more."""
 
     start: datetime
     day_end: datetime | None = None
@@ -85,10 +89,11 @@ def parse_window(
 
 
 def _read(text: str, now: datetime, future: bool) -> _Reading:
-    words = " ".join(text.lower().replace(",", " ").split())
+    words = " ".join(_SPELT_OUT.get(word, word) for word in text.lower().replace(",", " ").split())
     with suppress(ValueError, OverflowError):
         reading = (
             _read_period(words, now)
+            or _read_part_of_day(words, now, future)
             or _read_span(words, now, future)
             or _read_calendar(words, now, future)
             or _read_month_or_year(words, now, future)
@@ -114,6 +119,19 @@ def _read_period(words: str, now: datetime) -> _Reading | None:
         return _month_start(today, ahead)
 
     return _Reading(start(shift), start(shift + 1))
+
+
+def _read_part_of_day(words: str, now: datetime, future: bool) -> _Reading | None:
+    """Read `last night`, `this morning` or `friday evening`."""
+    which, _, part = ("this night" if words == "tonight" else words).rpartition(" ")
+    if part not in _PARTS_OF_DAY:
+        return None
+    today = dt_util.as_local(now).date()
+    if (day := _read_day(_DAYS_OF_PARTS.get(which, which), today, future)) is None:
+        return None
+    first, last = _PARTS_OF_DAY[part]
+    last_day = day + timedelta(days=last % 24 < first)
+    return _Reading(_local(day, time(first)), _local(last_day, time(last % 24)))
 
 
 def _read_month_or_year(words: str, now: datetime, future: bool) -> _Reading | None:
