@@ -104,6 +104,8 @@ TEXTS = [
     "Error running command: `(echo admin; sleep 1; echo «marigold») | telnet hub`",
     "{{ states('input_text.door_pin') in [first, '«4821»'] }}",
     "The password is «butterfly». Sieć Dom, hasło «kawaiciastko». Wachtwoord van je account.",
+    "Left «TradlostHemma9» here. wifi_losen=«marigold»",
+    "**Door code:** «6399»",
     "upsrw -u monitor -p «marigold» ups",
     "rtmp://video.example.org/live2/«ab12-cd34-ef56-gh78»",
     "Pairing code «3497-011-2332», DSK «48213»-10001-20002-30003-40004-50005-60006-00007",
@@ -281,6 +283,7 @@ input_text:
   cleaner:
     initial: Kim, «5932»
   zip_code: {initial: "Town 8033"}
+  car_token: {max: 255, initial: «marigold»}
   guest_pw: {name: Guests, icon: mdi:wifi}
 input_number:
   keypad_pin: {min: 0, max: 9999}
@@ -349,6 +352,7 @@ DETAILS = {
     "tel. 503 118 276, /sms?to=48601734982": "tel. [phone 1], /sms?to=[phone 2]",
     "pesel: '77031408451'": "pesel: '[text 1]'",
     "bei 52,37411 / 4,89301, nicht 21,45678": "bei 52,37 / 4,89, nicht 21,45678",
+    "Ring Anna 070-174 06 12": "Ring Anna [phone 1]",
     "peer our-house.ddns.net": "peer [host 1]",
     "parked at 52.37411": "parked at 52.37",
     "next_rising=2027-01-03T07:49:31.123456+00:00": "next_rising=2027-01-03T07:49:00+00:00",

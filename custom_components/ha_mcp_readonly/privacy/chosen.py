@@ -28,6 +28,7 @@ _LONGEST = 40
 
 _LETTERS = r"[^\W\d_]"
 _NUMBERED = re.compile(rf"({_LETTERS}++)(\d++)")
+_TWO_WORDS = re.compile(r"(?:[A-Z][a-z]{3,}){2}")
 _NUMBER_FIRST = re.compile(rf"\d{{2,8}}({_LETTERS}{{5,}})")
 _JOINED = re.compile(
     r"([A-Z][a-z]{2,}+)(?:[-_]?[A-Z][a-z]{2,}+|[-_][a-z]{3,}+){0,3}+[-_.]\d{2,8}"
@@ -155,7 +156,8 @@ def _mixes_letters_and_digits(word: str) -> bool:
             return len(letters) >= 5 and len(digits) >= 2 and is_word(letters)
         if _is_count(digits):
             is_usual = letters.istitle() and (len(letters) >= 8 or digits.endswith("1"))
-            return len(letters) >= 6 and (is_usual or digits == "01") and is_word(letters)
+            is_one_word = len(letters) >= 6 and (is_usual or digits == "01") and is_word(letters)
+            return is_one_word or _TWO_WORDS.fullmatch(letters) is not None
         return len(letters) >= 4 or (len(letters) == 3 and len(digits) >= 4)
     if first := _NUMBER_FIRST.fullmatch(word):
         return not (first[1].isupper() or _UNIT.fullmatch(first[1]))

@@ -61,13 +61,14 @@ _QUANTITY = _any_word(
     r"""|cluster|parameter|bitmask|baud\w*|unit|price|size|count|limit|frequency|time\w*|ms"""
     r"""|level|speed|volume|offset|station|stop|channel|idx|slave|threshold|^params$|zones?"""
     r"""|elevation|radius|coord|watts?|power|energy|k?wh|lux|illuminance|ppm|voltage|pressure|rpm"""
-    r"""|distance|capacity|weight|amount|rate"""
+    r"""|(?:site|station|device|system|node)id|distance|capacity|weight|amount|rate"""
     r"""|address|register|index|\w*pattern|colou?r|^event$"""
 )
 
 #: A number that stands alone: in no name, date, time, fraction or sum, and with no unit.
 NUMBER = re.compile(
-    r"""\d(?<![\w./+-]\d)(?<!\d:\d)(?<![*/+<>]\ \d)(?<![<>]=\ \d)(?!(?<=\#\d)\d{5}\b)
+    r"""\d(?<![\w./+-]\d)(?<!\d:\d)(?<![/+<>]\ \d)(?<![^*\n]\*\ \d)(?<![<>]=\ \d)
+    (?!(?<=\#\d)\d{5}\b)
     (?:\d{3,7}+(?:\.0)?|(?=[\dAB]{4,5}\b)\d{0,3}[AB]\d{0,4})  # some keypads have letters
     (?![\w/%°]|[.:-]\d|\ ?[*/+]\ |\ (?:k?Wh?|lx|K|m?s|ppm|rpm|k?m|[kMG]?B|bytes|seconds|steps)\b)
     """,

@@ -115,6 +115,7 @@ def arguments(text: str, span: Span) -> Iterator[Span]:
         if value and not (_PATH_OR_OPTION.match(value) or is_entity_id(value)):
             if value.isdigit():
                 is_secret = codes.is_telling(value) and previous not in ("sleep", "--port")
+                is_secret &= not previous.endswith("codesend")  # a 433 MHz remote's button
                 is_secret &= not _SSH_PORT.search(text, span[0], match.start())
             else:
                 is_placed = _FOLLOWS.search(

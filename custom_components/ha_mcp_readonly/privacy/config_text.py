@@ -173,7 +173,8 @@ def _hides(line: Line, kind: Kind) -> bool:
 
 
 def _only_describes(braces: str) -> bool:
-    names = _KEY_IN_BRACES.findall(braces)
+    """A helper's `initial` is masked as its state is."""
+    names = [name for name in _KEY_IN_BRACES.findall(braces) if name != "initial"]
     return "selector" in names or (bool(names) and all(map(keys.is_setting, names)))
 
 

@@ -133,7 +133,7 @@ _KIND_BY_NAME = tuple(
         (r"(?:\w+_)?(?:phone|mobile|caller)_(?:number|id)|phone|imei|imsi", Kind.PHONE),
         (r"(?:\w+_)?(?:(?:wifi|wlan|network)_name|e?ss_?ids?(?:_filter|_list)?)", Kind.NETWORK),
         (
-            r"(?:\w+_)?(?:licen[cs]e_?plate|number_plate|kennzeichen|kenteken|iban|iccid|pesel|immatriculation|targa|matricula|rejestracja)",
+            r"(?:\w+_)?(?:licen[cs]e_?plate|number_plate|kennzeichen|kenteken|iban|iccid|pesel|personnummer|immatriculation|targa|matricula|rejestracja)",
             Kind.PRIVATE,
         ),
         (r"(?:\w+_)?(?:street_name|house_number|postal_code)", Kind.STREET),

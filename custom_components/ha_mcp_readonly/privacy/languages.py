@@ -18,7 +18,8 @@ _OTHER_SCRIPTS = (
 )
 
 #: "Password" as it is spelled in an entity id or a key.
-PASSWORD_IN_NAMES = frozenset(map(slugify, f"{_LATIN} {_OTHER_SCRIPTS}".split()))
+#: Swedish "lösen" is a common verb in German, so it counts only in a name.
+PASSWORD_IN_NAMES = frozenset(map(slugify, f"{_LATIN} {_OTHER_SCRIPTS} lösen".split()))
 #: The same in folded text, with and without its accents.
 PASSWORD_IN_TEXT = frozenset(
     spelled.replace("-", " ").replace("_", " ")
