@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 from functools import partial
 
 import pytest
-from homeassistant.core import EventOrigin, callback
+from homeassistant.core import callback
 from homeassistant.helpers import entity_registry as er
 from homeassistant.setup import async_setup_component
 from homeassistant.util import dt as dt_util
@@ -87,9 +87,7 @@ async def run_live(hass, freezer, cases, configs):
     await hass.async_block_till_done()
     assert {state.state for state in hass.states.async_all("automation")} == {"on"}
     steps = [(at, partial(write, hass, entity_id, state)) for at, entity_id, state in changes]
-    # Only of an event that came through the API is it known that its lists were no tuples.
-    fire = partial(hass.bus.async_fire, origin=EventOrigin.remote)
-    steps += [(at, partial(fire, *event)) for at, event in cases.events()]
+    steps += [(at, partial(hass.bus.async_fire, *event)) for at, event in cases.events()]
     for at, step in sorted(steps, key=lambda each: each[0]):
         await run_until(hass, freezer, at)
         step()

@@ -220,7 +220,7 @@ async def test_an_events_origin_is_replayed_and_a_list_may_have_been_a_tuple(sta
         named("remote", event("knock"), remote),
         named("listed", event("listed", rgb=[1, 2])),
         named("tupled", event("tupled", rgb=[1, 2])),
-        named("compared", event("tupled"), "{{ trigger.event.data.rgb == [1, 2] }}"),
+        named("compared", event("listed"), "{{ trigger.event.data.rgb == [1, 2] }}"),
         named("indexed", event("tupled"), "{{ trigger.event.data.rgb[0] == 1 }}"),
     )
     await stage.fire("21:05", "knock")
@@ -230,14 +230,14 @@ async def test_an_events_origin_is_replayed_and_a_list_may_have_been_a_tuple(sta
     hass.bus.async_fire("knock", {"rgb": [1, 2]}, EventOrigin.remote)
     await stage.until("22:00")
 
-    for name in ("remote", "listed", "indexed"):
+    for name in ("remote", "listed", "compared", "indexed"):
         first = (await stage.backtest(automation=name, start="21:01")).splitlines()[0]
         assert first.endswith("It really ran once; the replay agrees."), first
-    for name in ("tupled", "compared"):
-        answer = await stage.backtest(automation=name, start="21:01")
-        assert "a tuple" in answer
-        assert "would run" not in answer
-    assert "would have run once" in await stage.backtest([event("knock", rgb=[1, 2])])
+    answer = await stage.backtest(automation="tupled", start="21:01")
+    assert "a tuple" in answer
+    assert "would run" not in answer
+    # A remote's button is often told by a list, and a draft has no runs to cast doubt on it.
+    assert "would have run once" in await stage.backtest([event("listed", rgb=[1, 2])])
 
 
 async def test_runs_are_counted_under_former_ids_and_not_under_a_namesake(stage, hass, monkeypatch):

@@ -1,12 +1,12 @@
 """The variables that an automation's templates see, and values that may be templates."""
 
 import re
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Any
 
-from homeassistant.core import EventOrigin, State
+from homeassistant.core import State
 from homeassistant.helpers import config_validation as cv
 
 from ...base.coverage import Gap, Why
@@ -63,7 +63,6 @@ class Variables:
                 earlier = replace(self, key=(self.key, index), declared=self.declared[:index])
                 variables[name] = earlier.value(past, value, at)
         _require_readable(past, source, variables)
-        _require_known_kind(source, variables)
         return Question(source, at, self.key if variables else None, variables | last_runs)
 
     def value(self, past: Past, config: Any, at: datetime) -> Any:
@@ -104,27 +103,6 @@ def _require_readable(past: Past, source: str, variables: Mapping[str, Any]) -> 
         # Of a trigger's data, only what is named is read. A variable may be searched whole.
         elif is_masked(value) and (name != "trigger" or _may_reach(keys, words)):
             raise UndecidedError("its template reads a value that is masked")
-
-
-def _require_known_kind(source: str, variables: Mapping[str, Any]) -> None:
-    """Refuse to compare an event's list as a whole: it may have been a tuple, equal to no list."""
-    event = as_mapping(as_mapping(variables.get("trigger")).get("event"))
-    if event.get("origin") is not EventOrigin.local:
-        return
-    for key in map(re.escape, keys_of_lists(event["data"])):
-        whole = rf"""(?:\.{key}\b|\[['"]{key}['"]\]|\.get\(['"]{key}['"]\))"""
-        compared = rf"{whole}\s*(?:[=!]=\s*[\[(]|(?:not\s+)?in\b|~|\|\s*string\b|is\s+list\b)"
-        if re.search(rf"{compared}|[\])]\s*[=!]=\s*[\w.]+{whole}(?!\s*[\[.|])", source):
-            raise UndecidedError(f"history does not show whether {key} was a list or a tuple")
-
-
-def keys_of_lists(data: Mapping[Any, Any]) -> Iterator[str]:
-    """Yield the keys, at any depth, that hold a list."""
-    for key, value in data.items():
-        if isinstance(value, list):
-            yield str(key)
-        elif isinstance(value, Mapping):
-            yield from keys_of_lists(value)
 
 
 def _may_reach(keys: list[str], words: frozenset[str]) -> bool:

@@ -16,7 +16,7 @@ from homeassistant.helpers import config_validation as cv
 from ....base.answers.text import plain
 from ....base.coverage import Gap, Why
 from ....base.pacing import Deferred
-from ....base.tree import KeyPath, as_list, as_mapping, leaves
+from ....base.tree import KeyPath, as_list, as_mapping, children, leaves, nodes
 from ....base.wording import counted, length, listing, moment, quoted
 from ....home.history.uptime import Span
 from ....home.spelling import slips_of
@@ -32,7 +32,7 @@ from ..past import (
     UndecidedError,
     is_masked,
 )
-from ..variables import Variables, keys_of_lists
+from ..variables import Variables
 from .busy import over_updates
 from .firings import (
     Burst,
@@ -50,6 +50,9 @@ _NAMING_KEYS = ("entity_id", "device_id", "domain", "service")
 _ABSENT = object()
 _AT_ONCE = timedelta(seconds=1)
 _AN_INSTANT = timedelta(microseconds=1)
+
+#: Returns the real starts of the automation, or None for a draft.
+type _Starts = Callable[[], Sequence[PastEvent] | None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,8 +83,8 @@ def event(
         and all(each.get(key) == value for each in wanted.data)
     )
 
-    def starts() -> Sequence[PastEvent]:
-        return past.events(StartsQuery(variables.this)).found if variables.this else ()
+    def starts() -> Sequence[PastEvent] | None:
+        return past.events(StartsQuery(variables.this)).found if variables.this else None
 
     for event_type in map(str, wanted.event_types):
         if event_type == EVENT_STATE_CHANGED:
@@ -102,7 +105,7 @@ def _replay(
     wanted: EventFilter,
     event_type: str,
     events: Sequence[PastEvent],
-    starts: Callable[[], Sequence[PastEvent]],
+    starts: _Starts,
     span: Span,
 ) -> Iterator[TriggerResult]:
     compared: dict[int, list[_Difference]] = {}
@@ -129,7 +132,7 @@ def _replay(
         data = _fired(event_type, each.shown(), each.at, each.context(), is_remote=each.is_remote)
         return Firing(each.at, trigger, f"the event {event_type} came", data)
 
-    key = next((key for data in wanted.data for key in keys_of_lists(data)), None)
+    key = next((key for data in wanted.data for key in _keys_of_lists(data)), None)
     # An integration knows what its own events hold.
     if (
         key is None
@@ -156,13 +159,17 @@ def _fired(
     return {"event": fired | times}
 
 
-def _held_lists(events: Sequence[PastEvent], starts: Callable[[], Sequence[PastEvent]]) -> bool:
-    """To Home Assistant a tuple is no list. JSON has none, and a real run shows a match."""
-    if all(each.is_remote for each in events):
+def _keys_of_lists(data: Mapping[Any, Any]) -> Iterator[str]:
+    return (str(key) for node in nodes(data) for key, v in children(node) if isinstance(v, list))
+
+
+def _held_lists(events: Sequence[PastEvent], starts: _Starts) -> bool:
+    """To Home Assistant a tuple is no list. Tuples are rare, so it takes missing runs to doubt."""
+    if all(each.is_remote for each in events) or (real := starts()) is None:
         return True
     return any(
         _within(events, Span(start.at - _AT_ONCE, start.at + _AN_INSTANT))
-        for start in _within(starts(), Span(events[0].at - _AN_INSTANT, events[-1].at + _AT_ONCE))
+        for start in _within(real, Span(events[0].at - _AN_INSTANT, events[-1].at + _AT_ONCE))
     )
 
 
