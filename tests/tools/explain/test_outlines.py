@@ -110,12 +110,12 @@ async def test_outlines_change_no_answer(stage, monkeypatch):
     assert quick[len(outlined)][0].startswith("The draft would have run once")
 
 
-async def test_templates_that_reckon_with_a_reading_are_replayed_whole(stage, monkeypatch):
+async def test_templates_that_reckon_and_limits_that_move_are_replayed_whole(stage, monkeypatch):
     random = Random(3)
     grid = [(str(random.choice((-950, 449, 450, 899.6, 900, 901))), "W") for _ in range(150)]
     grid[70] = ("unavailable", "W")
     monkeypatch.setattr(f"{__name__}.PERIODS", 30)
-    await live(stage, monkeypatch, {"grid": grid})
+    await live(stage, monkeypatch, {"grid": grid, "solar": random.sample(grid, len(grid))})
     templates = (
         "{{ states('sensor.grid') | float(0) / 1000 > 0.9 }}",
         "{% set p = states('sensor.grid') | float | abs %}{{ 450 < p | round <= 900 }}",
@@ -124,13 +124,14 @@ async def test_templates_that_reckon_with_a_reading_are_replayed_whole(stage, mo
     )
 
     async def firings():
-        drafts = ({"trigger": "template", "value_template": each} for each in templates)
+        drafts = [{"trigger": "template", "value_template": each} for each in templates]
+        drafts.append(above("sensor.grid", above="sensor.solar", **{"for": 70}))
         answers = [await stage.backtest(each) for each in drafts]
         return [each.partition("## Near misses")[0].strip() for each in answers]
 
     monkeypatch.setattr(limits, "BUSY_ROWS", 1000)
     one_by_one = await firings()
-    for name, value in (("BUSY_ROWS", 10), ("RENDERINGS", 99), ("LATEST", 90)):
+    for name, value in (("BUSY_ROWS", 10), ("RENDERINGS", 99), ("STEPS", 99), ("LATEST", 90)):
         monkeypatch.setattr(limits, name, value)
 
     assert await firings() == one_by_one

@@ -1,6 +1,7 @@
 """Tests on every update of a busy entity, without making an object for each."""
 
 from array import array
+from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from datetime import datetime
 from itertools import pairwise
@@ -11,8 +12,8 @@ from ...home.history.history import REMOVED, History
 from ...home.history.uptime import Span
 from . import limits
 from .logic import BoundStep
-from .past import Past, UndecidedError, is_masked, require_attribute
-from .values import Truth, limits_at, when_missing, within
+from .past import Past, UndecidedError, gaps_between, is_masked, require_attribute
+from .values import Limit, Truth, limits_at, when_missing, within
 
 # One call of C code over a whole column would keep the event loop from the interpreter.
 _CHUNK = 20_000
@@ -79,7 +80,8 @@ def numeric_truths(past: Past, step: BoundStep, history: History, span: Span) ->
     attribute, rows = step.options.get("attribute"), from_start(history, span)
     moves = [(each, each.indexes(span.start, span.end)) for each in _limit_holders(past, step)]
     if sum(len(moved) for _, moved in moves) > limits.STEPS:
-        return None
+        holders = [each for each, _ in moves]
+        return None if attribute else _against_busy_limits(past, step, history, holders, span)
 
     def judge_from(at: datetime) -> Judge:
         bounds = limits_at(past, step.options, at)
@@ -105,6 +107,30 @@ def numeric_truths(past: Past, step: BoundStep, history: History, span: Span) ->
             for at, (first, stop) in zip([span.start, *starts], stretches, strict=True)
         ),
     )
+
+
+def _against_busy_limits(
+    past: Past, step: BoundStep, history: History, holders: list[History], span: Span
+) -> bytearray | None:
+    """Hold each state against the limits of its moment, worked out once for each value."""
+    if any(map(is_masked, history.values)) or any(
+        gaps_between(each.coverage, span.start, span.end).gaps or each.index_at(span.start) < 0
+        for each in holders
+    ):
+        return None
+    known: dict[tuple[int, ...], list[Limit]] = {}
+    marks, start = bytearray(), span.start.timestamp()
+    for part in _chunks(from_start(history, span)):
+        times = [max(at, start) for at in history.times[part.start : part.stop]]
+        held = ([each.codes[bisect_right(each.times, at) - 1] for at in times] for each in holders)
+        for index, key in zip(part, zip(*held, strict=True), strict=True):
+            if (bounds := known.get(key)) is None:
+                if len(known) > limits.STEPS:
+                    return None
+                at = max(history.time(index), span.start)
+                bounds = known[key] = limits_at(past, step.options, at)
+            marks.append(within(history.text(index), bounds))
+    return marks
 
 
 def _limit_holders(past: Past, step: BoundStep) -> list[History]:
