@@ -3,6 +3,7 @@
 import os
 from datetime import timedelta
 from types import SimpleNamespace
+from unittest.mock import AsyncMock
 
 import pytest
 from homeassistant import setup
@@ -183,6 +184,26 @@ async def test_the_disk_and_why_an_app_is_in_error(supervisor, examine, monkeypa
     assert await judged() == ("info", False)
 
 
+async def test_an_app_that_keeps_crashing_is_found_while_it_is_up(supervisor, examine, monkeypatch):
+    monkeypatch.setattr("homeassistant.components.hassio.get_host_info", lambda _: {})
+    supervisor.app_info["state"] = "started"
+
+    async def judged(records, *minutes):
+        supervisor.units["supervisor"] = []
+        for time in (ago(each / 1440).timestamp() for each in minutes):
+            for logger, text in records:
+                supervisor.write("supervisor", time, logs.line(text, "INFO", logger, time))
+        return [line.split(" in ")[0] for line in await examine("supervisor", info=True)]
+
+    looping = "The app Mosquitto broker is running, but failed 3 times"
+    other = WATCHDOG[0], WATCHDOG[1].replace("broker", "broker beta")
+    assert await judged([EXIT, WATCHDOG, STOP, START], 9, 6, 3) == [f"error | {looping}"]
+    assert await judged([EXIT, START], 900, 600, 300) == [f"warning | {looping}"]
+    assert await judged([EXIT, WATCHDOG, START], 3_000, 2_000, 6, 3) == []
+    assert await judged([STOP, EXIT, START], 9, 6, 3) == []
+    assert await judged([other], 9, 6, 3) == []
+
+
 @pytest.fixture
 async def manager(hass, config_dir, build):
     assert await async_setup_component(hass, "backup", {})
@@ -239,7 +260,7 @@ async def test_a_backup_dated_in_the_future_is_not_a_recent_one(manager, examine
 
 async def test_an_automatic_backup_that_failed(manager, examine):
     record = manager.config.data
-    record.schedule.recurrence = "daily"
+    record.schedule.recurrence, manager.backup_agents["cloud"] = "daily", location(1)
     record.last_attempted_automatic_backup, record.last_completed_automatic_backup = (
         ago(1.1),
         ago(1),
@@ -247,6 +268,22 @@ async def test_an_automatic_backup_that_failed(manager, examine):
     assert await examine("backups") == []
     record.last_attempted_automatic_backup = ago(0.1)
     assert (await examine("backups"))[0].startswith("error | The last automatic backup failed.")
+
+
+async def test_an_automatic_backup_counts_only_while_it_exists(manager, examine):
+    record = manager.config.data
+    record.schedule.recurrence, record.last_completed_automatic_backup = "daily", ago(1)
+    [finding] = await examine("backups")
+    assert finding.startswith("warning | Home Assistant has no backup. | The automatic backup of")
+    manager.backup_agents["cloud"] = location(20)
+    assert (await examine("backups"))[0].startswith("warning | The newest backup is over 3 days")
+
+
+async def test_a_recent_local_backup_spares_the_other_locations(manager, examine):
+    manager.backup_agents["backup.local"] = location(1)
+    manager.backup_agents["cloud"] = cloud = SimpleNamespace(async_list_backups=AsyncMock())
+    assert await examine("backups") == []
+    cloud.async_list_backups.assert_not_called()
 
 
 async def test_a_location_that_cannot_be_listed_is_not_taken_for_empty(manager, open_home):

@@ -11,6 +11,7 @@ from ...ha.backup import automatic_backups, backup_locations
 from ...privacy.view import Home
 
 _LISTING_SECONDS = 10
+_LOCAL = ("backup.local", "hassio.local")
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -44,10 +45,14 @@ def backup_schedule(home: Home) -> BackupSchedule:
     return BackupSchedule(**automatic_backups(home.hass)._asdict())
 
 
-async def async_backups(home: Home) -> tuple[list[BackupLine], list[str]]:
+async def async_backups(
+    home: Home, *, only_local: bool = False
+) -> tuple[list[BackupLine], list[str]]:
     """Ask every location for its backups, newest first; also name those that failed."""
     home.require("backup")
     agents = backup_locations(home.hass)
+    if only_local:
+        agents = {name: agents[name] for name in _LOCAL if name in agents}
     listings = await asyncio.gather(
         *(asyncio.wait_for(a.async_list_backups(), _LISTING_SECONDS) for a in agents.values()),
         return_exceptions=True,

@@ -23,7 +23,7 @@ _NEXT_STEP = "Settings > System > Backups."
 
 @check(needs="backup", by_area=False, topics=("backup_age",))
 async def backups(facts: Facts) -> AsyncIterator[Problem]:
-    """Ask the backup locations only when the record of automatic backups does not reassure."""
+    """Go by the backups that exist. Other locations are asked only if no recent one is local."""
     schedule = backup_schedule(facts.home)
     done, tried = schedule.last_completed, schedule.last_attempted
     limit = _OVERDUE.get(schedule.recurrence, OLD)
@@ -36,17 +36,23 @@ async def backups(facts: Facts) -> AsyncIterator[Problem]:
             evidence=f"The last good one: {format_time(done)}." if done else "None has succeeded.",
             next_step="get_logs(logger=backup)",
         )
-    elif done is None or facts.now - done > limit:
-        found, failures = await async_backups(facts.home)
+        return
+    for only_local in (True, False):
+        found, failures = await async_backups(facts.home, only_local=only_local)
         # One that was dated by a wrong clock could be of any age.
         found = [each for each in found if each.date and each.date < facts.now + _CLOCKS_DIFFER]
         newest = next((each.date for each in found if not each.without_home_assistant), None)
-        if newest is None or facts.now - newest > limit:
-            if failures:
-                raise SourceError(" ".join(failures))
-            problem = _too_old(facts, newest, limit)
-            is_masked = found and found[0].without_home_assistant
-            yield replace(problem, evidence=_APPS_ONLY) if is_masked else problem
+        if newest and facts.now - newest <= limit:
+            return
+    if failures:
+        raise SourceError(" ".join(failures))
+    problem = _too_old(facts, newest, limit)
+    if done and facts.now - done <= limit:
+        gone = f"The automatic backup of {format_time(done)} is no longer in any location."
+        problem = replace(problem, severity=Severity.WARNING, evidence=gone)
+    elif found and found[0].without_home_assistant:
+        problem = replace(problem, evidence=_APPS_ONLY)
+    yield problem
 
 
 def _too_old(facts: Facts, newest: datetime | None, limit: timedelta) -> Problem:

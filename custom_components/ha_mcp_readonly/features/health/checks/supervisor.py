@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 from datetime import timedelta
 
 from ....base.errors import SourceError
+from ....base.pacing import paced
 from ....base.problem import Problem, Severity
 from ....ha.supervisor import host_info, starts_by_itself
 from ....home.logs.index import LogFilter
@@ -20,6 +21,8 @@ _LOGGERS = ("supervisor.apps", "supervisor.addons", "supervisor.docker", "superv
 _LOOKED_BACK = timedelta(days=3)
 # An app is given some time to stop, before it is killed.
 _STOPPING = timedelta(minutes=6)
+_CRASHES_A_DAY = 3
+_STILL_CRASHING = timedelta(hours=1)
 
 
 @check(needs="hassio", by_area=False, topics=("installation", "disk", "apps"))
@@ -32,14 +35,20 @@ async def supervisor(facts: Facts) -> AsyncIterator[Problem]:
             text=f"The disk is nearly full: {free:g} GB free.",
             next_step="Delete old backups. The check noisy_entities shows what fills the database.",
         )
-    if failed := [app for app in await async_apps(facts.home) if app.state == "error"]:
-        records = await _supervisors_log(facts)
+    apps = await async_apps(facts.home)
+    if failed := [app for app in apps if app.state == "error"]:
+        records = await _supervisors_log(facts, _LOOKED_BACK)
         for app in failed:
             yield _ended(facts, app, records)
+    if running := [app for app in apps if app.state in ("started", "startup")]:
+        records = await _supervisors_log(facts, timedelta(days=1))
+        async for app in paced(running):
+            if problem := _crash_loop(facts, app, records):
+                yield problem
 
 
-async def _supervisors_log(facts: Facts) -> list[LogGroup]:
-    since = facts.last(_LOOKED_BACK).start.timestamp()
+async def _supervisors_log(facts: Facts, span: timedelta) -> list[LogGroup]:
+    since = facts.last(span).start.timestamp()
     try:
         return await facts.log(
             LogFilter(level=Level.INFO, loggers=_LOGGERS, since=since), "supervisor"
@@ -81,6 +90,29 @@ def _ended(facts: Facts, app: AppLine, records: list[LogGroup]) -> Problem:
     )
 
 
-def _latest(records: list[LogGroup], pattern: str) -> LogGroup | None:
+def _crash_loop(facts: Facts, app: AppLine, records: list[LogGroup]) -> Problem | None:
+    """Count the watchdog's restarts, or else the bad exits that no Stop accounts for."""
+    name, slug = re.escape(app.name), re.escape(app.slug)
+    revived = _matching(records, rf"Watchdog found (?:\w+ {name} is |a problem with {slug} )")
+    exited = _matching(records, rf"\w+ {name} exited with non-zero ")
+    stopped = _matching(records, rf"Stopping (?:addon|app)_{slug} ")
+    revivals, exits, stops = (sum(r.count for r in each) for each in (revived, exited, stopped))
+    if (crashes := max(revivals, exits - stops)) < _CRASHES_A_DAY:
+        return None
+    latest = max(exited + revived, key=lambda r: r.last)
+    return Problem(
+        severity=Severity.ERROR if facts.now - latest.last < _STILL_CRASHING else Severity.WARNING,
+        text=f"The app {app.name} is running, but failed {crashes} times in the last day.",
+        since=min(r.first for r in exited + revived),
+        evidence=latest.message,
+        next_step=f"get_logs(source={app.slug})",
+    )
+
+
+def _matching(records: list[LogGroup], pattern: str) -> list[LogGroup]:
     matches = re.compile(pattern).match
-    return max((r for r in records if matches(r.message)), key=lambda r: r.last, default=None)
+    return [record for record in records if matches(record.message)]
+
+
+def _latest(records: list[LogGroup], pattern: str) -> LogGroup | None:
+    return max(_matching(records, pattern), key=lambda r: r.last, default=None)
