@@ -5,7 +5,9 @@ import threading
 
 import pytest
 from homeassistant.components.recorder.tasks import SynchronizeTask
+from homeassistant.helpers import entity_registry as er
 from homeassistant.setup import async_setup_component
+from homeassistant.util import dt as dt_util
 from sqlalchemy import text
 
 from custom_components.ha_mcp_readonly.base.coverage import Why
@@ -102,6 +104,27 @@ async def test_one_automations_starts_do_not_count_against_anothers(
     assert (modest.coverage.is_whole, counts.coverage.is_whole) == (True, True)
     assert [(gap.why, gap.end) for gap in busy.coverage.gaps] == [(Why.CAPPED, busy.starts[0].at)]
     assert [each.times for each in counts.found] == [20, 6, 5]
+
+
+async def test_run_counts_follow_new_ids_even_when_two_are_swapped(recorder_mock, hass, open_home):
+    scripts = {name: {"sequence": []} for name in "ab"}
+    assert await async_setup_component(hass, "script", {"script": scripts})
+
+    async def run(*names):
+        for name in names:
+            await hass.services.async_call("script", name, blocking=True)
+
+    await run("a", "a", "a", "b")
+    before = Window(ago(days=1), dt_util.utcnow())
+    for old, new in ("ac", "ba", "cb"):
+        er.async_get(hass).async_update_entity(f"script.{old}", new_entity_id=f"script.{new}")
+        await hass.async_block_till_done()
+    await run("a")
+    home = await open_home()
+
+    for window, times in ((before, 3), (Window(before.start, dt_util.utcnow()), 4)):
+        counts = (await async_run_counts(home, window)).found
+        assert {each.entity_id: each.times for each in counts} == {"script.b": times, "script.a": 1}
 
 
 @pytest.mark.parametrize("recorder_config", [{"exclude": {"event_types": ["private"]}}])

@@ -1,10 +1,10 @@
 """When Home Assistant was running, and when its automations and scripts started."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import Any
 
 from homeassistant.helpers import entity_registry as er
@@ -122,30 +122,66 @@ async def _async_ids_over(home: Home, window: Window, entity_id: str) -> list[tu
     entry = er.async_get(home.hass).async_get(entity_id)
     if entry is None or entry.modified_at <= window.start or not home.can_see(entity_id):
         return [(entity_id, window)]
-    since, renamed = Window(window.start, dt_util.utcnow()), ['"old_entity_id":']
-    read = await async_events(
-        home, str(er.EVENT_ENTITY_REGISTRY_UPDATED), since, containing=renamed
-    )
     parts, end = [], window.end
-    for event in reversed(read.found):
-        if event.data.get("entity_id") == entity_id and "old_entity_id" in event.data:
-            parts += [(entity_id, Window(event.at, end))] if event.at < end else []
-            entity_id, end = event.data["old_entity_id"], min(end, event.at)
+    for at, old, new in await _async_renames(home, window.start):
+        if new == entity_id:
+            parts += [(entity_id, Window(at, end))] if at < end else []
+            entity_id, end = old, min(end, at)
     return [(entity_id, Window(window.start, end)), *reversed(parts)]
+
+
+async def _async_renames(home: Home, since: datetime) -> list[tuple[datetime, str, str]]:
+    """Return when automations and scripts got new ids, with the old and the new, latest first."""
+    read = await async_events(
+        home,
+        str(er.EVENT_ENTITY_REGISTRY_UPDATED),
+        Window(since, dt_util.utcnow()),
+        containing=['"old_entity_id":'],
+    )
+    return [
+        (event.at, old, event.data["entity_id"])
+        async for event in paced(read.found[::-1])
+        if (old := event.data.get("old_entity_id", "")).partition(".")[0] in START_EVENTS
+    ]
+
+
+async def _async_any_modified(home: Home, since: datetime) -> bool:
+    registry = er.async_get(home.hass)
+    async for entity_id in paced(home.hass.states.async_entity_ids(START_EVENTS)):
+        if (entry := registry.async_get(entity_id)) and entry.modified_at > since:
+            return True
+    return False
+
+
+def _between_renames(
+    window: Window, renames: Iterable[tuple[datetime, str, str]]
+) -> Iterator[tuple[Window, dict[str, str | None]]]:
+    """Split a window, latest part first, and say which present id each changed id stood for."""
+    present: dict[str, str | None] = {}
+    end = window.end
+    for at, old, new in renames:
+        if at < end:
+            yield Window(at, end), present
+            end = at
+        # Whatever had the new id before is another automation.
+        present = {**present, old: present.get(new, new), new: None}
+    yield Window(window.start, end), present
 
 
 async def async_run_counts(home: Home, window: Window) -> Read[list[RunCount]]:
     """Count the starts of each automation and script that the caller may see, most first."""
+    may_be_renamed = await _async_any_modified(home, window.start)
+    renames = await _async_renames(home, window.start) if may_be_renamed else []
 
     def read(session: Any) -> list[RunCount]:
         counts: dict[str, tuple[int, float]] = {}
-        for key in stored_events.type_keys(session, START_EVENTS.values()).values():
-            for _, text, times, last in stored_events.count_events(
-                session, key, *window.timestamps
-            ):
-                entity_id = str(json_loads_object(text or "{}").get("entity_id"))
-                known = counts.get(entity_id, (0, last))
-                counts[entity_id] = known[0] + times, max(known[1], last)
+        keys = stored_events.type_keys(session, START_EVENTS.values()).values()
+        for (part, present), key in product(_between_renames(window, renames), keys):
+            for _, text, times, last in stored_events.count_events(session, key, *part.timestamps):
+                then = str(json_loads_object(text or "{}").get("entity_id"))
+                if entity_id := present.get(then, then):
+                    known = counts.get(entity_id, (0, last))
+                    counts[entity_id] = known[0] + times, max(known[1], last)
         found = (
             RunCount(name, n, dt_util.utc_from_timestamp(t)) for name, (n, t) in counts.items()
         )
