@@ -257,3 +257,20 @@ async def test_runs_are_counted_under_former_ids_and_not_under_a_namesake(stage,
     for end, ran in (("21:16", "3 times"), ("21:03", "once")):
         answer = await stage.backtest(automation="automation.gate", start="21:01", end=end)
         assert answer.splitlines()[0].endswith(f"It really ran {ran}; the replay agrees."), answer
+
+
+async def test_runs_from_before_an_automation_existed_are_told_apart(stage):
+    await stage.load(named("other", event("never")))
+    await stage.fire("21:02", "knock")
+    await stage.fire("21:03", "knock")
+    await stage.edit("21:05", named("door", event("knock")))
+    await stage.fire("21:06", "knock")
+    await stage.until("21:10")
+
+    answer = await stage.backtest(automation="automation.door", start="21:01")
+    assert "It really ran once; the replay adds 2 runs. It was only created at " in answer, answer
+    assert "21:05" in answer.splitlines()[0]
+    assert "after 2 of the added runs" in answer
+    assert "did not exist yet" in answer
+    assert "was edited" not in answer
+    assert "created" not in await stage.backtest(automation="automation.door", start="21:04")

@@ -240,4 +240,9 @@ def _comparison(
         agrees = "agrees as far as it can tell"
     else:
         agrees = "has nothing decided to compare with that"
-    return f"{really}; the replay {listing(parts, 'and') or agrees}."
+    added = (line for line in differing if line.result is Result.RUNS)
+    early = sum(line.times or 1 for line in added if record.is_before_creation(line.at))
+    why = ""
+    if record.created and early:
+        why = f" It was only created at {moment(record.created)}, after {early} of the added runs."
+    return f"{really}; the replay {listing(parts, 'and') or agrees}.{why}"

@@ -142,6 +142,7 @@ def _differences(replay: Replay, results: Results, record: RunRecord) -> Iterato
                 yield from [_line(attempt, result, len(real), "ran")] if real else []
             elif len(real) < count and record.knows(first) and record.knows(last):
                 really = "was switched off" if record.state_at(last) == STATE_OFF else "did not run"
+                really = "did not exist yet" if record.is_before_creation(last) else really
                 yield _line(attempt, result, count - len(real), really)
     for start in left:
         is_open = any(each.since <= start.at <= each.until for each in replay.undecided)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from homeassistant.const import STATE_ON, STATE_UNAVAILABLE
+from homeassistant.helpers import entity_registry as er
 from homeassistant.util import dt as dt_util
 
 from ...automation.replay.past import gap_at
@@ -28,10 +29,16 @@ class RunRecord:
     coverage: Coverage
     """Of the starts."""
     is_recorded: bool
+    created: datetime | None
+    """When it was made, if that is known to be after the window's start."""
 
     def knows(self, at: datetime) -> bool:
         """Tell whether a run at this moment would be among the starts."""
         return self.is_recorded and gap_at(self.coverage.gaps, at) is None
+
+    def is_before_creation(self, at: datetime) -> bool:
+        """Tell whether it is known not to have existed yet."""
+        return self.created is not None and at < self.created
 
     def state_at(self, at: datetime) -> str | None:
         """Return whether it was on, off or unavailable, if that is known."""
@@ -61,7 +68,13 @@ async def async_record(home: Home, entity_id: str, window: Window) -> RunRecord:
     history = (await async_histories(home, [entity_id], window))[entity_id]
     uptime = await async_uptime(home, window)
     found = await async_starts(home, window, entity_id)
-    return RunRecord(history, uptime, found.starts, found.coverage, not found.unrecorded)
+    entry = er.async_get(home.hass).async_get(entity_id)
+    created = entry.created_at if entry and entry.created_at > window.start else None
+    # One that was given an `id` later is older than its entry in the registry.
+    signs = [start.at for start in found.starts[:1]] + ([history.time(0)] if len(history) else [])
+    if created and any(at < created for at in signs):
+        created = None
+    return RunRecord(history, uptime, found.starts, found.coverage, not found.unrecorded, created)
 
 
 async def async_last_edit(home: Home, entity_id: str, since: datetime) -> Read[datetime | None]:
