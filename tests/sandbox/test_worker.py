@@ -15,6 +15,7 @@ from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers import label_registry as lr
 from homeassistant.helpers.template import Template
 from homeassistant.util import dt as dt_util
+from homeassistant.util.yaml import dump
 from pytest_homeassistant_custom_component.common import async_fire_time_changed
 
 from custom_components.ha_mcp_readonly.base.errors import SourceError
@@ -350,6 +351,9 @@ async def test_a_huge_attribute_is_masked_off_the_event_loop(hass, ask, monkeypa
         answer = await ask("render_template", templates=f"{{{{ {source} | count }}}}")
         assert "result: 400" in answer
         assert "hosts of sensor.map" in answer
+    state = {"condition": "state", "entity_id": "sensor.map", "state": "1"}
+    failing = {"condition": "template", "value_template": "{{ 1 / 0 if states('sensor.map') }}"}
+    assert "sensor.map is 1" in await ask("validate_config", yaml=dump([state, failing]))
 
     assert threads
     assert threading.get_ident() not in threads

@@ -9,7 +9,7 @@ from pathlib import Path
 from homeassistant.core import State
 from homeassistant.helpers import entity_registry as er
 
-from ..base.pacing import async_sized
+from ..base.pacing import async_sized, paced
 from ..ha.templates import macro_loader
 from ..privacy.view import Home
 from .entity_view import entity_view
@@ -37,15 +37,8 @@ def input_of(home: Home, entity_id: str) -> Input:
     return Input(entity_id, "disabled" if entry and entry.disabled else MISSING, is_sound=False)
 
 
-def redacted_parts(home: Home, entity_id: str) -> list[str]:
-    """Name the parts of an entity, `state` or attributes, that the worker has masked or rounded."""
-    if (view := entity_view(home, entity_id)) is None:
-        return []
-    return ["state"] * view.is_masked + _masked_attributes(home, view.unmasked)
-
-
 async def async_redacted_parts(home: Home, entity_id: str) -> list[str]:
-    """Do the same for an entity whose attributes may be huge."""
+    """Name the parts of an entity, `state` or attributes, that the worker has masked or rounded."""
     if (view := entity_view(home, entity_id)) is None:
         return []
     masked = partial(_masked_attributes, home, view.unmasked)
@@ -61,10 +54,13 @@ def _masked_attributes(home: Home, state: State) -> list[str]:
     ]
 
 
-def reads_masked(home: Home, template: str, entity_ids: Iterable[str]) -> bool:
+async def async_reads_masked(home: Home, template: str, entity_ids: Iterable[str]) -> bool:
     """Whether a template that read these entities got a mask in place of a value."""
-    parts = (part for entity_id in entity_ids for part in redacted_parts(home, entity_id))
-    return any(part == "state" or part in template for part in parts)
+    async for entity_id in paced(entity_ids):
+        parts = await async_redacted_parts(home, entity_id)
+        if any(part == "state" or part in template for part in parts):
+            return True
+    return False
 
 
 async def async_outdated_macros(home: Home, template: str) -> list[str]:

@@ -26,7 +26,7 @@ from ...home.integrations import reauthenticating
 from ...home.outages import Blame, Cause, RootCauses
 from ...home.presence import trackers_of
 from ...home.successors import async_suggest_entities, twin_of
-from ...home.template_inputs import reads_masked
+from ...home.template_inputs import async_reads_masked
 from ...privacy.mask import has_mask
 from ...privacy.scope import HIDDEN
 from ...privacy.view import Home
@@ -219,7 +219,11 @@ async def _async_template_faults(home: Home, definition: Definition) -> list[str
     outcomes = await async_render(home, list(templates.values())) if templates else []
     faults, is_numeric = [], any(path[-1:] == ("unit_of_measurement",) for path, _ in found)
     for (key, source), outcome in zip(templates.items(), outcomes, strict=True):
-        if HIDDEN in source or has_mask(source) or reads_masked(home, source, outcome.entities):
+        if (
+            HIDDEN in source
+            or has_mask(source)
+            or await async_reads_masked(home, source, outcome.entities)
+        ):
             continue  # Home Assistant renders it with other values than these.
         if outcome.fault in (Fault.SYNTAX, Fault.RENDER):
             faults.append(f"its {key} template fails: {quoted(outcome.error or '')}")

@@ -15,14 +15,14 @@ from ...automation.inert_copy import defused
 from ...automation.steps import LOGIC, PROSE_KEYS, Step
 from ...base.answers.fit import clip
 from ...base.answers.records import Echo
-from ...base.pacing import has_at_most, paced
+from ...base.pacing import async_sized, has_at_most, paced
 from ...base.tree import KeyPath, Tag, as_mapping, leaves
 from ...base.wording import some
 from ...ha.dry_run import dry_run
 from ...ha.validation import async_test_condition
 from ...home.entity_view import entity_view
 from ...home.targets import TargetRule, async_description
-from ...home.template_inputs import async_redacted_parts, redacted_parts
+from ...home.template_inputs import async_redacted_parts
 from ...privacy.view import Home
 from ...sandbox.outcome import Outcome
 from ...sandbox.protocol import Fault, Mode
@@ -152,7 +152,7 @@ async def _async_by_home_assistant(home: Home, config: Mapping[str, Any]) -> Res
             return Result(None, _MISSING)
         entity_ids = list(dict.fromkeys(entity_ids + reach.entity_ids))
     attribute = config.get("attribute") or as_mapping(config.get("options")).get("attribute")
-    if refusal := _refusal(home, entity_ids, attribute):
+    if refusal := await _async_refusal(home, entity_ids, attribute):
         return Result(None, refusal)
     try:
         with dry_run(home.runtime):
@@ -161,7 +161,11 @@ async def _async_by_home_assistant(home: Home, config: Mapping[str, Any]) -> Res
         return Result(False, clip(" ".join(str(error).split()), 200))
     except vol.Invalid, HomeAssistantError:
         return Result(None, "Home Assistant cannot set it up")
-    values = [_value(home, one, attribute) for one in entity_ids if not one.startswith("zone.")]
+    values = [
+        await _async_value(home, one, attribute)
+        async for one in paced(entity_ids)
+        if not one.startswith("zone.")
+    ]
     return Result(holds, some(values, 3) or None)
 
 
@@ -180,22 +184,24 @@ def _entities_named(home: Home, config: Mapping[str, Any]) -> list[str]:
     return [one for one in ids if valid_entity_id(one) and one[0].isalpha()]
 
 
-def _refusal(home: Home, entity_ids: list[str], attribute: object) -> str | None:
+async def _async_refusal(home: Home, entity_ids: list[str], attribute: object) -> str | None:
     if len(entity_ids) > _MOST_ENTITIES:
         return f"it reads more than {_MOST_ENTITIES} entities"
-    for entity_id in entity_ids:
+    async for entity_id in paced(entity_ids):
         if entity_view(home, entity_id) is None:
             return _MISSING
-        parts = redacted_parts(home, entity_id)
+        parts = await async_redacted_parts(home, entity_id)
         if "state" in parts or attribute in parts:
             return f"what it reads of {entity_id} is masked here"
     return None
 
 
-def _value(home: Home, entity_id: str, attribute: object) -> str:
+async def _async_value(home: Home, entity_id: str, attribute: object) -> str:
     if (view := entity_view(home, entity_id)) is None:
         return f"{entity_id} is gone"
     if not isinstance(attribute, str):
         return f"{entity_id} is {clip(view.state, 40)}"
-    value = view.attribute(attribute) if attribute in view.unmasked.attributes else "not set"
-    return f"{attribute} of {entity_id} is {clip(str(value), 40)}"
+    if attribute not in (attributes := view.unmasked.attributes):
+        return f"{attribute} of {entity_id} is not set"
+    value = await async_sized(lambda: str(view.attribute(attribute)), attributes[attribute])
+    return f"{attribute} of {entity_id} is {clip(value, 40)}"

@@ -22,7 +22,7 @@ from ...config.configuration import async_configuration
 from ...config.helpers import HELPER_DOMAINS
 from ...ha.templates import global_names
 from ...home.possible_states import EntityValues
-from ...home.template_inputs import reads_masked
+from ...home.template_inputs import async_reads_masked
 from ...privacy.view import Home
 from ...sandbox.outcome import Outcome
 from ...sandbox.protocol import Fault, Mode
@@ -160,15 +160,15 @@ class _Review:
         except SourceError as error:
             return dict.fromkeys(sources, Outcome(fault=Fault.SKIPPED, error=str(error)))
         return {
-            source: _UNJUDGED if self._fails_for_a_mask(source, outcome) else outcome
+            source: _UNJUDGED if await self._async_fails_for_a_mask(source, outcome) else outcome
             for source, outcome in zip(sources, outcomes, strict=True)
         }
 
-    def _fails_for_a_mask(self, source: str, outcome: Outcome) -> bool:
+    async def _async_fails_for_a_mask(self, source: str, outcome: Outcome) -> bool:
         """In a draft, a hidden entity must fare as a missing one does."""
         if outcome.fault is not Fault.RENDER or outcome.variables:
             return False
-        return reads_masked(self._home, source, outcome.entities) or (
+        return await async_reads_masked(self._home, source, outcome.entities) or (
             not self._is_draft and self._home.scope.is_named_in(source)
         )
 
