@@ -193,6 +193,10 @@ QUESTIONS = (
         {"entity_id": "binary_sensor.guest_room_motion"}, "goes with", ms=3000, busy_only=True,
     ),
     Question(
+        "What goes with a number", "find_patterns", {"entity_id": "sensor.bathroom_humidity"},
+        "bathroom_humidity", ms=3000, busy_only=True,
+    ),
+    Question(
         "The database", "diagnose_system", {"checks": ["database"]}, "holds 10", busy_only=True
     ),
     Question(

@@ -107,6 +107,17 @@ async def test_packed_rows_are_those_that_come_one_by_one(read, hass, monkeypatc
         assert 45 < len(times) < 55
 
 
+async def test_entities_that_are_read_in_parts_keep_their_own_rows(read, hass, monkeypatch):
+    monkeypatch.setattr(stored, "_ENTITIES_A_PART", 2)
+    monkeypatch.setattr(stored, "_PAGE", 3)
+    states = {f"sensor.s{n}": [f"{n}-{row}" for row in range(n + 1)] for n in range(7)}
+    for name, own in states.items():
+        times = [ago(days=3), *(ago(minutes=50 - row) for row in range(1, len(own)))]
+        await record(hass, name, list(zip(times, own, strict=True)))
+
+    assert [each.states for each in await read(*states)] == list(states.values())
+
+
 async def test_updates_keep_attributes_contexts_and_removals(read, hass):
     since = ago(days=3)
     await record(hass, "light.a", [(since, "on"), (ago(days=2), "on", {"level": 1})])

@@ -2,7 +2,8 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import batched, count
@@ -70,6 +71,7 @@ _PACK_SECONDS = 3_600
 _PACK_ROWS = 200
 _PACKS_IN_VAIN = 4
 _SETS_A_QUERY = 200
+_ENTITIES_A_PART = 50
 _ID_BYTES = 16
 _NO_ID = bytes(_ID_BYTES)
 
@@ -257,30 +259,20 @@ def read_states(
     found = {name: StateRows(contexts=Contexts() if contexts else None) for name in keys}
     scan = _Scan(hass, session, keys, found, updates=updates, contexts=contexts)
 
-    def read_on(name: str, most: int) -> int:
-        return scan.read_on(name, start, end, most)
-
     for name in keys.keys() & holes:
         scan.read_around(name, holes[name], window, budget // len(keys))
     unfinished = [name for name in keys if name not in holes] if start < end else []
     may_pack = not contexts
     while unfinished and (left := budget - scan.taken) > 0:
         page = min(scan.page, max(1, left // len(unfinished)))
-        unfinished = [name for name in unfinished if read_on(name, page) == page]
+        counts = scan.for_each(unfinished, _Scan.read_on, start, end, page)
+        unfinished = [name for name, count in zip(unfinished, counts, strict=True) if count == page]
         if may_pack and unfinished and page == scan.page:
             scan.read_packs(unfinished, start, (budget - scan.taken) // len(unfinished))
             may_pack = False
     for name in unfinished:
-        found[name].is_cut = bool(read_on(name, 1))
-    postgresql = is_postgresql(session)
-    before = _newest_first(postgresql, updates, contexts, False)
-    for name, each in found.items():
-        if not (each.is_cut or scan.read(name, before, 0.0, start, 1) or updates):
-            # An update of attributes tells since when its state has held, though that row is gone.
-            bounds = {"key": keys[name], "after": start, "until": end}
-            oldest = rows(session, _oldest(postgresql), bounds)
-            if oldest and oldest[0][0]:
-                each.add(oldest)
+        found[name].is_cut = bool(scan.read_on(name, start, end, 1))
+    scan.for_each([name for name in keys if not found[name].is_cut], _Scan.read_before, start, end)
     return found
 
 
@@ -300,8 +292,25 @@ class _Scan:
         self._hass, self._session, self._keys, self._found = hass, session, keys, found
         self._updates = updates
         self._within = _newest_first(is_postgresql(session), updates, contexts, not updates)
+        self._before = _newest_first(is_postgresql(session), updates, contexts, False)
         self.page = min(_PAGE, _MYSQL_PAGE) if is_mysql(session) else _PAGE
         self.taken = 0
+
+    def for_each[T](self, names: Sequence[str], read: Callable[..., T], *bounds: float) -> list[T]:
+        """Call a method for each entity. With very many, a server is asked by two threads."""
+        is_server = is_mysql(self._session) or is_postgresql(self._session)
+        if len(names) <= _ENTITIES_A_PART or not is_server:
+            return [read(self, name, *bounds) for name in names]
+
+        def read_part(session: Session, part: Sequence[str]) -> tuple[list[T], int]:
+            own = copy(self)
+            own._session, own.taken = session, 0
+            return [read(own, name, *bounds) for name in part], own.taken
+
+        parts = batched(names, _ENTITIES_A_PART, strict=False)
+        done = list(in_two_threads(self._hass, self._session, read_part, parts))
+        self.taken += sum(taken for _, taken in done)
+        return [result for results, _ in done for result in results]
 
     def read(self, name: str, statement: Any, after: float, until: float, most: int) -> int:
         """Add a page of rows, and count them."""
@@ -317,6 +326,16 @@ class _Scan:
         """Add the next page."""
         times = self._found[name].times
         return self.read(name, self._within, after, times[-1] if times else end, most)
+
+    def read_before(self, name: str, start: float, end: float) -> None:
+        """Add the row that was in force at the start."""
+        if self.read(name, self._before, 0.0, start, 1) or self._updates:
+            return
+        # An update of attributes tells since when its state has held, though that row is gone.
+        bounds = {"key": self._keys[name], "after": start, "until": end}
+        oldest = rows(self._session, _oldest(is_postgresql(self._session)), bounds)
+        if oldest and oldest[0][0]:
+            self._found[name].add(oldest)
 
     def read_packs(self, names: Iterable[str], start: float, share: int) -> None:
         """Read the busy ones on, an hour at a time, for as long as that pays and `share` lasts."""
