@@ -289,7 +289,7 @@ class _Scan:
         updates: bool,
         contexts: bool,
     ) -> None:
-        self._hass, self._session, self._keys, self._found = hass, session, keys, found
+        self._hass, self.session, self._keys, self._found = hass, session, keys, found
         self._updates = updates
         self._within = _newest_first(is_postgresql(session), updates, contexts, not updates)
         self._before = _newest_first(is_postgresql(session), updates, contexts, False)
@@ -298,17 +298,17 @@ class _Scan:
 
     def for_each[T](self, names: Sequence[str], read: Callable[..., T], *bounds: float) -> list[T]:
         """Call a method for each entity. With very many, a server is asked by two threads."""
-        is_server = is_mysql(self._session) or is_postgresql(self._session)
+        is_server = is_mysql(self.session) or is_postgresql(self.session)
         if len(names) <= _ENTITIES_A_PART or not is_server:
             return [read(self, name, *bounds) for name in names]
 
         def read_part(session: Session, part: Sequence[str]) -> tuple[list[T], int]:
             own = copy(self)
-            own._session, own.taken = session, 0
+            own.session, own.taken = session, 0
             return [read(own, name, *bounds) for name in part], own.taken
 
         parts = batched(names, _ENTITIES_A_PART, strict=False)
-        done = list(in_two_threads(self._hass, self._session, read_part, parts))
+        done = list(in_two_threads(self._hass, self.session, read_part, parts))
         self.taken += sum(taken for _, taken in done)
         return [result for results, _ in done for result in results]
 
@@ -316,7 +316,7 @@ class _Scan:
         """Add a page of rows, and count them."""
         own, count = self._found[name], 0
         bounds = {"key": self._keys[name], "after": after, "until": until, "rows": most}
-        for batch in batches(self._session, statement, bounds | {"skip": own.read_at(until)}):
+        for batch in batches(self.session, statement, bounds | {"skip": own.read_at(until)}):
             own.add(batch)
             count += len(batch)
         self.taken += count
@@ -333,7 +333,7 @@ class _Scan:
             return
         # An update of attributes tells since when its state has held, though that row is gone.
         bounds = {"key": self._keys[name], "after": start, "until": end}
-        oldest = rows(self._session, _oldest(is_postgresql(self._session)), bounds)
+        oldest = rows(self.session, _oldest(is_postgresql(self.session)), bounds)
         if oldest and oldest[0][0]:
             self._found[name].add(oldest)
 
@@ -354,7 +354,7 @@ class _Scan:
                         yield name, after, min(until, first)
                 until = after
 
-        for name, after, packed in in_two_threads(self._hass, self._session, self._pack, hours()):
+        for name, after, packed in in_two_threads(self._hass, self.session, self._pack, hours()):
             if not credit[name]:
                 continue
             own = found[name]
@@ -375,7 +375,7 @@ class _Scan:
             while until > hole_end:
                 after = max(hole_end, until - _PACK_SECONDS)
                 is_long = until - after > _PACK_ROWS
-                if is_long and (packed := self._pack(self._session, (name, after, until))[2]):
+                if is_long and (packed := self._pack(self.session, (name, after, until))[2]):
                     own.add_packed(packed, updates=self._updates)
                 else:
                     while self.read(name, self._within, after, until, self.page) == self.page:
