@@ -82,6 +82,19 @@ class Stage:
     async def diagnose(self, name="Porch light", **arguments):
         return await self.ask("diagnose_automation", automation=name, **arguments)
 
+    async def missed_causes(self, automations, entities):
+        """Return each first line that lacks its cause, by what was diagnosed."""
+        missed = {}
+        for name, (_, cause) in automations.items():
+            text = await self.diagnose(f"automation.{name}")
+            if cause not in (first := text.partition("\n")[0]):
+                missed[name] = first
+        for entity_id, cause in entities.items():
+            text = await self.ask("diagnose_entity", entity_id=entity_id)
+            if cause not in (first := text.partition("\n")[0]):
+                missed[entity_id] = first
+        return missed
+
 
 def add_lights(hass, freezer):
     async def switch(call):

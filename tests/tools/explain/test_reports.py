@@ -156,13 +156,4 @@ async def test_the_first_line_names_each_cause(stage, hass):
     await stage.set("21:02", "sensor.washer", "Running")
     await stage.until("21:03")
 
-    missed = {}
-    for name, (_, cause) in AUTOMATIONS.items():
-        text = await stage.diagnose(f"automation.{name}")
-        if cause not in (first := text.partition("\n")[0]):
-            missed[name] = first
-    for entity_id, cause in ENTITIES.items():
-        text = await stage.ask("diagnose_entity", entity_id=entity_id)
-        if cause not in (first := text.partition("\n")[0]):
-            missed[entity_id] = first
-    assert missed == {}
+    assert await stage.missed_causes(AUTOMATIONS, ENTITIES) == {}
