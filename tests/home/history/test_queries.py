@@ -79,6 +79,25 @@ async def test_two_threads_share_a_scan_and_keep_its_order(recorder_mock, hass, 
     assert found == list(range(7))
 
 
+async def test_a_second_thread_that_comes_after_the_shutdown_ends_quietly(
+    recorder_mock, hass, open_home, monkeypatch
+):
+    runtime, late = (await open_home()).runtime, []
+
+    def scan(session):
+        monkeypatch.setattr(recorder_mock, "async_add_executor_job", late.append)
+        return list(database.in_two_threads(hass, session, lambda _, part: part, range(3)))
+
+    found = await database.async_query(runtime, scan)
+    await hass.async_block_till_done()
+    monkeypatch.setattr(recorder_mock, "_get_session", None)
+    [helper] = late
+    await hass.async_add_executor_job(helper)
+    monkeypatch.undo()
+
+    assert found == [0, 1, 2]
+
+
 async def test_a_database_error_quotes_nothing(recorder_mock, open_home):
     with pytest.raises(SourceError, match=r"^Could not read the recorder \(\w+\)\.$"):
         await database.async_query(

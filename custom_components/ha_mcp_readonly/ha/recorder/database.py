@@ -173,7 +173,8 @@ def in_two_threads[P, T](
         return True
 
     def take_all() -> None:
-        with suppress(SQLAlchemyError), _session(recorder) as own:
+        # Its turn can come after the job has ended, and after the recorder has closed its database.
+        with suppress(SQLAlchemyError, RuntimeError), _session(recorder) as own:
             # Nobody may be kept waiting for a part by a thread that has no connection.
             own.connection()
             while take_one(own):
