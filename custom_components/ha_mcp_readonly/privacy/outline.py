@@ -41,10 +41,15 @@ class Block:
     """Its own lines that have a value."""
     last_key: str = ""
 
-    @cached_property
+    # Not cached: a block that held itself would keep its file's text until a full collection.
+    @property
     def routine(self) -> Block | None:
         """The automation or script that this is, or is in."""
-        return (self.parent and self.parent.routine) or (self if is_routine(self.keys) else None)
+        return self._outer_routine or (self if is_routine(self.keys) else None)
+
+    @cached_property
+    def _outer_routine(self) -> Block | None:
+        return self.parent and self.parent.routine
 
     @cached_property
     def near(self) -> Near:
