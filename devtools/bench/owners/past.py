@@ -89,7 +89,7 @@ def history() -> list[Question]:
             way(call("diagnose_entity", entity_id="front door lock", at="yesterday 16:20"), "Alex"),
             None,
             way(
-                HaMcp.logbook(48, entity_id="lock.front_door", compact=False),
+                HaMcp.logbook(24, end_time=at(0), entity_id="lock.front_door", compact=False),
                 "unlocked",
                 "context_user_id",
             ),
