@@ -52,7 +52,7 @@ async def measure(
             floors.append(subject.floor())
         outcome.floor = statistics.median(floors)
         if whole:
-            outcome.facts.append(_full_collections(subject, outcome))
+            outcome.facts += _full_collections(subject, outcome)
             outcome.facts.append(await _cost_of_a_key(subject))
             outcome.facts += _peak_memory(subject, outcome)
         if whole and not busy:
@@ -128,14 +128,22 @@ def _first_calls(subject: Subject, outcome: Outcome) -> list[Fact]:
     ]
 
 
-def _full_collections(subject: Subject, outcome: Outcome) -> Fact:
+def _full_collections(subject: Subject, outcome: Outcome) -> list[Fact]:
     """A call that sets off no full collection by itself still brings the next one nearer."""
     rows = [row for row in outcome.rows if row.question.tool != SNAPSHOT and not row.fault]
     before = subject.probe("full_collections")
+    subject.probe("watch")
     for row in rows * _ROUNDS:
         send(subject.main_request(row.question), 1)
+    stall = subject.probe("stalls")["stall_ms"]
     count = subject.probe("full_collections") - before
-    return Fact(f"Full collections in {_ROUNDS} rounds of these {len(rows)} calls", count, "in all")
+    subject.probe("watch")
+    subject.probe("collect")
+    return [
+        Fact(f"Full collections in {_ROUNDS} rounds of these {len(rows)} calls", count, "in all"),
+        Fact("The longest stall in those rounds", stall, "ms", outcome.scenario.stall_limit),
+        Fact("A full collection, whatever sets it off", subject.probe("stalls")["gc_ms"], "ms"),
+    ]
 
 
 async def _held_memory(subject: Subject, outcome: Outcome) -> Fact:

@@ -38,6 +38,11 @@ class Scenario:
         """Pick the limit for this size."""
         return above if self.entities > 2000 else up_to_2000
 
+    @property
+    def stall_limit(self) -> int:
+        """The most ms for which a call may hold the event loop."""
+        return 50 if self.shape is Shape.BUSY else self.limit(25, 50)
+
 
 @dataclass
 class Row:
@@ -92,9 +97,8 @@ def misses(row: Row, outcome: Outcome, smaller: Outcome | None) -> Iterator[str]
     question, scenario, floor = row.question, outcome.scenario, outcome.floor
     median = row.main.median
     yield from _time_misses(row, scenario, floor)
-    busy = scenario.shape is Shape.BUSY
-    if row.stall > (stall_limit := 50 if busy else scenario.limit(25, 50)):
-        yield f"stall over {stall_limit} ms"
+    if row.stall > scenario.stall_limit:
+        yield f"stall over {scenario.stall_limit} ms"
     if row.peak_mb > _BUSY_MB:
         yield f"over {_BUSY_MB} MB"
     yield from _size_misses(row, scenario)

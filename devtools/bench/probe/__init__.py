@@ -129,9 +129,10 @@ class _Probe:
         ]
         began = time.monotonic()
         for count, meter in enumerate(itertools.cycle(meters)):
-            states.async_set(meter.entity_id, str(count % 997), meter.attributes)
+            watts = str(count % 997)
+            states.async_set(meter.entity_id, watts, meter.attributes, state_info=meter.state_info)
             if count % (_CHANGES_PER_SECOND * _SECONDS_BETWEEN_EDITS) == 0:
-                registry.async_update_entity(meter.entity_id, name=f"Meter {count}")
+                registry.async_update_entity(meters[-1].entity_id, name=f"Meter {count}")
             await asyncio.sleep(began + count / _CHANGES_PER_SECOND - time.monotonic())
 
 
