@@ -28,6 +28,8 @@ logger:
 
 recorder:
   commit_interval: 1
+  # More than the busy shape holds, so that the purge at 04:12 changes no answer.
+  purge_keep_days: 14
 
 lovelace:
   dashboards:
